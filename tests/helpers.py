@@ -73,3 +73,25 @@ def sign_flip_p(differences):
     ranks = stats.rankdata(abs(kept))
     flips = np.array(list(product((-1, 1), repeat=len(kept))))
     return np.mean(abs(flips @ ranks) >= abs(np.sign(kept) @ ranks))
+
+
+def essentials(found, name=lambda label: label):
+    """What is left when names, units and the order among tied algorithms are set aside."""
+    return {
+        "ranks": {
+            (name(problem), name(algorithm)): rank
+            for problem, row in found["ranking"]["ranks"].items()
+            for algorithm, rank in row.items()
+        },
+        "omnibus": found["omnibus"] and found["omnibus"]["p_value"],
+        "pairs": {
+            frozenset(map(name, (pair["a"], pair["b"]))): (
+                pair["p_adjusted"],
+                pair["reject_null"],
+                pair["winner"] and name(pair["winner"]),
+            )
+            for pair in found["pairs"]
+        },
+        "groups": {frozenset(map(name, group)) for group in found["groups"]},
+        "caveats": {caveat["code"] for caveat in found["caveats"]},
+    }

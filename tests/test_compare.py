@@ -164,7 +164,7 @@ def test_json_keys():
     [
         ({"control": "a"}, "Unknown control 'a'. Did you mean 'A'"),
         ({"ranking": "best"}, "'dsc', 'wins', 'mean' or 'median'"),
-        ({"test": "t"}, "'ad' or 'ks'"),
+        ({"test": "t"}, "'ad', 'ks'"),
         ({"omnibus": "f"}, "'friedman'"),
         ({"posthoc": "x"}, "'nemenyi'"),
         ({"adjust": None}, "'holm'"),

@@ -5,13 +5,17 @@ from itertools import combinations
 
 import pandas as pd
 import pytest
+from helpers import essentials
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import deadheat as dh
 from deadheat.analysis.settings import CHOICES
+from deadheat.methods.fold_tests import FOLD_TESTS
 
-METHODS = [{option: name} for option, names in CHOICES.items() for name in names] + [
+METHODS = [
+    {option: name} for option, names in CHOICES.items() for name in names if name not in FOLD_TESTS
+] + [
     {"tie_correction": False},
     {"control": "a0"},
     {"control": "a1", "adjust": "bonferroni"},
@@ -40,28 +44,6 @@ def tables(draw):
 
 def outcome(frame, method, better="lower"):
     return dh.compare(frame, better, **method).to_dict()
-
-
-def essentials(found, name=lambda label: label):
-    """What is left when names, units and the order among tied algorithms are set aside."""
-    return {
-        "ranks": {
-            (name(problem), name(algorithm)): rank
-            for problem, row in found["ranking"]["ranks"].items()
-            for algorithm, rank in row.items()
-        },
-        "omnibus": found["omnibus"] and found["omnibus"]["p_value"],
-        "pairs": {
-            frozenset(map(name, (pair["a"], pair["b"]))): (
-                pair["p_adjusted"],
-                pair["reject_null"],
-                pair["winner"] and name(pair["winner"]),
-            )
-            for pair in found["pairs"]
-        },
-        "groups": {frozenset(map(name, group)) for group in found["groups"]},
-        "caveats": {caveat["code"] for caveat in found["caveats"]},
-    }
 
 
 @quick

@@ -144,7 +144,7 @@ def test_folds_are_not_runs(write):
     with pytest.raises(dh.InputError, match="not independent"):
         dh.compare(path, "lower", ranking="dsc")
     with pytest.raises(dh.InputError, match="not independent"):
-        dh.compare(pd.read_csv(path).query("problem == 'x'"), "lower")
+        dh.compare(pd.read_csv(path).query("problem == 'x'"), "lower", test="ad")
 
 
 def test_conditions_are_not_pooled_silently():

@@ -3,8 +3,11 @@
 The names in ``__all__`` are the public interface. Everything else is private.
 """
 
+from deadheat.api.classic import combined_5x2cv_f_test, mcnemar_test, paired_t_test
 from deadheat.api.comparing import compare, rank
 from deadheat.api.comparison import Comparison
+from deadheat.api.models import compare_models
+from deadheat.api.predictions import compare_predictions
 from deadheat.api.reading import example, read
 from deadheat.api.samples import ad_test, ks_test
 from deadheat.model.errors import InputError
@@ -20,9 +23,14 @@ __all__ = [
     "Results",
     "TestResult",
     "ad_test",
+    "combined_5x2cv_f_test",
     "compare",
+    "compare_models",
+    "compare_predictions",
     "example",
     "ks_test",
+    "mcnemar_test",
+    "paired_t_test",
     "rank",
     "read",
 ]

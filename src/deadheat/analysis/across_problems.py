@@ -31,8 +31,8 @@ class _Outcome:
     adjusted: Floats
     rejected: Bools
 
-    def p_values(self) -> tuple[Floats, Floats]:
-        return self.evidence.p_value, self.adjusted
+    def p_values(self) -> tuple[Floats, Floats, Floats]:
+        return self.evidence.statistic, self.evidence.p_value, self.adjusted
 
 
 def across_problems(ranking: Ranking, settings: Settings) -> Verdict:

@@ -2,39 +2,43 @@
 
 import numpy as np
 
+from deadheat.analysis import folds
 from deadheat.analysis.across_problems import across_problems
 from deadheat.analysis.one_problem import one_problem
 from deadheat.analysis.rank import rank
-from deadheat.analysis.settings import Settings
+from deadheat.analysis.settings import Settings, Verdict
 from deadheat.kernels.cliques import groups
 from deadheat.methods.schemes import SCHEMES
-from deadheat.model.errors import InputError, unknown
 from deadheat.model.findings import Findings, Pair
 from deadheat.model.ranking import Ranking
 from deadheat.model.results import Results
 
 
 def compare(results: Results, settings: Settings) -> Findings:
-    control = settings.control
-    if control is not None and control not in results.algorithms:
-        raise InputError(f"{results._source}: " + unknown("control", control, results.algorithms))
-    single = len(results.problems) == 1
-    if single and results.design == "folds":
-        raise InputError(
-            f"{results._source} holds cross-validation folds of one problem. Folds are not "
-            "independent runs, so these tests are not valid for them. Add more problems."
-        )
-    ranking = rank(results, settings.ranking, settings.test, settings.ranking_alpha, settings.floor)
-    verdict = (one_problem if single else across_problems)(ranking, settings)
+    settings.check_control(results.algorithms, results._source)
+    on_folds = folds.are_tested(results, settings)
+    ranking = rank(
+        results, settings.ranking, settings.two_sample_test, settings.ranking_alpha, settings.floor
+    )
+    if on_folds:
+        verdict = folds.one_data_set(results, ranking, settings)
+    elif len(results.problems) == 1:
+        verdict = one_problem(ranking, settings)
+    else:
+        verdict = across_problems(ranking, settings)
+    return findings(results, ranking, verdict, settings)
+
+
+def findings(results: Results, ranking: Ranking, verdict: Verdict, settings: Settings) -> Findings:
     losses = ranking._losses
     algorithms = tuple(losses.algorithms[index] for index in verdict.order)
     return Findings(
         better=losses.better,
         alpha=settings.alpha,
-        control=control,
+        control=settings.control,
         floor=losses.floor,
         design=results.design,
-        data_summary=results._summary(),
+        data_summary=folds.summary(results) if verdict.scores else results._summary(),
         algorithms=algorithms,
         ranking=ranking,
         ranking_title=_title(ranking),
@@ -42,6 +46,8 @@ def compare(results: Results, settings: Settings) -> Findings:
         posthoc=verdict.posthoc,
         groups=_groups(algorithms, verdict.posthoc.pairs),
         caveats=(*verdict.caveats, *ranking.caveats),
+        metric=results._metric or ("score" if verdict.scores else None),
+        scores=verdict.scores,
     )
 
 

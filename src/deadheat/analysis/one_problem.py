@@ -19,7 +19,7 @@ from deadheat.model.ranking import Ranking
 
 def one_problem(ranking: Ranking, settings: Settings) -> Verdict:
     losses, decisions = ranking._losses, ranking._decisions
-    test = two_sample.TWO_SAMPLE_TESTS[settings.test]
+    test = two_sample.TWO_SAMPLE_TESTS[settings.two_sample_test]
     found = []
     if decisions is None or decisions.alpha != settings.alpha:
         decisions = two_sample.decide(losses.cells, test, settings.alpha)
@@ -62,7 +62,7 @@ def one_problem(ranking: Ranking, settings: Settings) -> Verdict:
 
 def _p_values(
     cells: Cells, first: Ints, second: Ints, test: two_sample.TwoSampleTest
-) -> tuple[Floats, Floats]:
-    _, p_value, _ = two_sample.p_values(cells, first, second, test)
+) -> tuple[Floats, Floats, Floats]:
+    statistic, p_value, _ = two_sample.p_values(cells, first, second, test)
     # The correction is for all pairs even with a control, so that verdict and ranks agree.
-    return p_value, np.minimum(p_value / two_sample.pair_level(1, cells.sizes.size), 1)
+    return statistic, p_value, np.minimum(p_value / two_sample.pair_level(1, cells.sizes.size), 1)

@@ -1,19 +1,21 @@
 """The options of a comparison, and what each kind of comparison hands back."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
+from deadheat.methods.fold_tests import FOLD_TESTS
 from deadheat.methods.omnibus import OMNIBUS_TESTS
 from deadheat.methods.posthoc import ADJUSTMENTS, POSTHOC_TESTS
 from deadheat.methods.schemes import SCHEMES
 from deadheat.methods.two_sample import TWO_SAMPLE_TESTS
 from deadheat.model.caveat import Caveat
-from deadheat.model.errors import checked_alpha, choose
-from deadheat.model.findings import PairTests
+from deadheat.model.errors import InputError, checked_alpha, choose, unknown
+from deadheat.model.findings import PairTests, Scores
 from deadheat.model.outcome import TestResult
 
 CHOICES = {
     "ranking": tuple(SCHEMES),
-    "test": tuple(TWO_SAMPLE_TESTS),
+    "test": (*TWO_SAMPLE_TESTS, *FOLD_TESTS),
     "omnibus": tuple(OMNIBUS_TESTS),
     "posthoc": tuple(POSTHOC_TESTS),
     "adjust": tuple(ADJUSTMENTS),
@@ -22,16 +24,17 @@ CHOICES = {
 
 @dataclass(frozen=True)
 class Settings:
-    ranking: str | None
-    test: str
-    omnibus: str
-    posthoc: str | None
     adjust: str
     control: str | None
     alpha: float
     ranking_alpha: float
-    tie_correction: bool
-    floor: float | None
+    ranking: str | None = None
+    test: str | None = None
+    omnibus: str = "friedman"
+    posthoc: str | None = None
+    tie_correction: bool = True
+    floor: float | None = None
+    test_size: float | None = None
 
     def __post_init__(self) -> None:
         # Checked here, so that a typo is caught even where the data leave an option unused.
@@ -39,8 +42,20 @@ class Settings:
         choose("adjustment", self.adjust, ADJUSTMENTS)
         if self.posthoc is not None:
             choose("post-hoc test", self.posthoc, POSTHOC_TESTS)
-        for name in ("alpha", "ranking_alpha"):
+        if self.test is not None:
+            choose("test", self.test, dict.fromkeys(CHOICES["test"]))
+        if self.control is not None:
+            object.__setattr__(self, "control", str(self.control).strip())
+        for name in ("alpha", "ranking_alpha", *["test_size"] * (self.test_size is not None)):
             object.__setattr__(self, name, checked_alpha(getattr(self, name), name))
+
+    @property
+    def two_sample_test(self) -> str:
+        return self.test if self.test in TWO_SAMPLE_TESTS else "ad"
+
+    def check_control(self, algorithms: Collection[str], source: str) -> None:
+        if self.control is not None and self.control not in algorithms:
+            raise InputError(f"{source}: " + unknown("control", self.control, algorithms))
 
 
 @dataclass(frozen=True)
@@ -51,3 +66,4 @@ class Verdict:
     omnibus: TestResult | None
     posthoc: PairTests
     caveats: list[Caveat]
+    scores: Scores | None = None

@@ -51,7 +51,7 @@ def compare(
     better: str | None = None,
     *,
     ranking: str | None = None,
-    test: str = "ad",
+    test: str | None = None,
     omnibus: str = "friedman",
     posthoc: str | None = None,
     adjust: str = "holm",
@@ -60,6 +60,7 @@ def compare(
     ranking_alpha: float | None = None,
     tie_correction: bool = True,
     floor: float | None = None,
+    test_size: float | None = None,
     random_state: int | None = 0,
     algorithm: str | None = None,
     problem: str | None = None,
@@ -70,18 +71,20 @@ def compare(
     """Find out which algorithms are better than which.
 
     Ranks the algorithms on each problem, tests whether any differ, then tests the pairs. With two
-    algorithms an exact paired test does both; with one problem the two-sample tests do.
+    algorithms an exact paired test does both; with one problem the two-sample tests do; and with
+    cross-validation folds of one data set, the tests of `compare_models`.
 
     Parameters
     ----------
-    source : path, list of paths, data frame, dict or Results
+    source : path, list of paths, data frame, dict, fitted search or Results
         See `read`.
     better : {"lower", "higher"}, optional
         Required unless the source says it.
     ranking : {"dsc", "wins", "mean", "median"}, optional
         By default "dsc", or "mean" for one value a cell, folds, or too few runs to test.
-    test : {"ad", "ks"}, default "ad"
-        The two-sample test on each problem.
+    test : {"ad", "ks", "5x2cv-f", "5x2cv-t", "corrected-t", "paired-t"}, optional
+        The two-sample test on each problem, by default "ad". The others are for folds of one data
+        set: by default "5x2cv-f" for a table of five runs of two folds, or else "corrected-t".
     omnibus : {"friedman", "iman-davenport"}, default "friedman"
     posthoc : {"nemenyi", "mean-ranks", "wilcoxon", "sign"}, optional
         By default "nemenyi", or "mean-ranks" with a control.
@@ -96,6 +99,8 @@ def compare(
         Correct the omnibus test for tied ranks. False gives the DSC paper's numbers.
     floor : float, optional
         Raise every score below this to it, whichever direction is better.
+    test_size : float, optional
+        For "corrected-t": a test set's share of the rows, if not one over the folds in a run.
     random_state : int, default 0
         The seed for methods that draw random numbers. None of those above does.
     algorithm, problem, run, score, encoding : str, optional
@@ -125,11 +130,12 @@ def compare(
         omnibus=omnibus,
         posthoc=posthoc,
         adjust=adjust,
-        control=None if control is None else str(control),
+        control=control,
         alpha=alpha,
         ranking_alpha=alpha if ranking_alpha is None else ranking_alpha,
         tie_correction=tie_correction,
         floor=floor,
+        test_size=test_size,
     )
     results = read(
         source,
@@ -140,4 +146,4 @@ def compare(
         score=score,
         encoding=encoding,
     )
-    return Comparison(comparing.compare(results, settings))
+    return Comparison(comparing.compare(results, settings), results)

@@ -7,6 +7,7 @@ from deadheat.model.explanation import Explanation
 from deadheat.model.findings import Findings
 from deadheat.model.outcome import TestResult
 from deadheat.model.ranking import Ranking
+from deadheat.model.results import Results
 from deadheat.report import terminal, verdict
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Comparison:
-    """The findings of `deadheat.compare`. Print it for the full verdict.
+    """The findings of a comparison. Print it for the full verdict.
 
     Examples
     --------
@@ -25,8 +26,14 @@ class Comparison:
     'A is better than B on this problem (Anderson-Darling test).'
     """
 
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: Findings, results: Results) -> None:
         self._findings = findings
+        self._results = results
+
+    @property
+    def results(self) -> Results:
+        """The scores that were compared. `deadheat.compare` takes them, with other options."""
+        return self._results
 
     @property
     def verdict(self) -> str:
@@ -45,7 +52,7 @@ class Comparison:
 
     @property
     def omnibus(self) -> TestResult | None:
-        """The test of whether any algorithms differ. None with one problem."""
+        """The test of whether any algorithms differ. None where only pairs are tested."""
         return self._findings.omnibus
 
     @property
@@ -86,7 +93,7 @@ class Comparison:
         return self._findings.to_dict()
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":
-        """Draw the critical-difference diagram.
+        """Draw the critical-difference diagram or, for models on one data set, the differences.
 
         Parameters
         ----------
@@ -103,9 +110,9 @@ class Comparison:
         >>> import deadheat as dh
         >>> dh.compare(dh.example()).plot().savefig(io.BytesIO(), format="pdf")
         """
-        from deadheat.plot import critical_difference
+        from deadheat.plot.main_figure import draw
 
-        return critical_difference.draw(self._findings, ax)
+        return draw(self._findings, ax)
 
     def __repr__(self) -> str:
         return terminal.render(self._findings)

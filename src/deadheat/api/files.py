@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from deadheat.api.comparison import Comparison
@@ -31,22 +33,39 @@ def tidy_csv(results: Results) -> str:
     return text.getvalue()
 
 
+def save_scores(results: Results, path: Path) -> None:
+    with _writing(path):
+        path.write_bytes(tidy_csv(results).encode())
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Choose another place.") from None
+
+
+def check_folder_of(path: Path) -> None:
+    """Checked before a long job, so that its outcome is not lost to a typo."""
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: No such file or directory. Make the folder first.")
+
+
 def check_figure_path(path: Path) -> None:
     if path.suffix.lower() not in FIGURE_METADATA:
         endings = listing(list(FIGURE_METADATA), joint="or")
         raise InputError(f"{path}: a figure's name must end in {endings}.")
+    check_folder_of(path)
 
 
 def save_diagram(found: Comparison, path: Path) -> None:
     import matplotlib
     from matplotlib.figure import Figure
 
-    from deadheat.plot import critical_difference
+    from deadheat.plot.main_figure import draw
 
-    figure = critical_difference.draw(found._findings, new_figure=Figure)
+    figure = draw(found._findings, new_figure=Figure)
     # Journals often refuse Type 3 fonts, matplotlib's default.
-    with matplotlib.rc_context({"svg.hashsalt": "deadheat", "pdf.fonttype": 42}):
-        try:
-            figure.savefig(path, dpi=200, metadata=FIGURE_METADATA[path.suffix.lower()])
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}. Choose another place.") from None
+    with matplotlib.rc_context({"svg.hashsalt": "deadheat", "pdf.fonttype": 42}), _writing(path):
+        figure.savefig(path, dpi=200, metadata=FIGURE_METADATA[path.suffix.lower()])

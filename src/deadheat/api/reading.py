@@ -20,9 +20,10 @@ def read(
 
     Parameters
     ----------
-    source : path, list of paths, data frame, dict or Results
+    source : path, list of paths, data frame, dict, fitted search or Results
         A CSV file or a pandas, Polars or Arrow frame, either long (one row a score) or wide (one
-        column an algorithm); or ``{algorithm: {problem: [runs]}}``.
+        column an algorithm); or ``{algorithm: {problem: [runs]}}``; or a fitted scikit-learn
+        search, or its ``cv_results_``.
     better : {"lower", "higher"}, optional
         Which scores are better. If left out, give it to `rank` or `compare`.
     algorithm, problem, run, score : str, optional

@@ -1,6 +1,5 @@
 """The deadheat command."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,8 @@ import click
 
 import deadheat
 from deadheat.api import files as output_files
-from deadheat.cli import options
+from deadheat.cli import classifiers, options
+from deadheat.cli.output import Output, tell
 from deadheat.model.text import printable
 
 READ_OPTIONS = ("better", "algorithm", "problem", "run", "score", "encoding")
@@ -59,9 +59,9 @@ def demo(**given: Any) -> None:
 def read(files: tuple[str, ...], **given: Any) -> None:
     """Print the files as they were understood, as tidy CSV."""
     results = deadheat.read(files, **given)
-    _tell(*results.notes, f"Found {results._summary()}.", *(c.message for c in results._caveats))
+    tell(*results.notes, f"Found {results._summary()}.", *(c.message for c in results._caveats))
     if holes := results._holes():
-        _tell(f"These cannot be compared yet: {holes}.")
+        tell(f"These cannot be compared yet: {holes}.")
     click.echo(output_files.tidy_csv(results).encode(), nl=False)
 
 
@@ -73,23 +73,9 @@ def _compare(
     explain: tuple[str, ...],
     **settings: Any,
 ) -> None:
-    if plot:
-        output_files.check_figure_path(plot)
-    found = deadheat.compare(results, **settings)
-    explanations = [found.explain(problem) for problem in explain]
-    if plot:
-        output_files.save_diagram(found, plot)
-    # Only now, so that a mistake gives its one message and nothing else.
-    _tell(*notes)
-    if as_json:
-        document = found.to_dict()
-        if explanations:
-            document["explanations"] = [explanation.to_dict() for explanation in explanations]
-        click.echo(json.dumps(document, indent=2, allow_nan=False))
-    else:
-        click.echo("\n\n".join(map(str, [found, *explanations])))
+    output = Output(as_json, plot)
+    output.give(deadheat.compare(results, **settings), notes, explain)
 
 
-def _tell(*lines: str) -> None:
-    for line in lines:
-        click.echo(printable(line), err=True)
+main.add_command(classifiers.models)
+main.add_command(classifiers.predictions)

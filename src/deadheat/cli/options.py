@@ -25,6 +25,9 @@ def _choice(name: str, text: str, default: str | None = None) -> Callable[[Comma
     return click.option(f"--{name}", type=choices, default=default, show_default=True, help=text)
 
 
+encoding = click.option("--encoding", metavar="NAME", help="The files' encoding, if not UTF-8.")
+seed = click.option("--random-state", default=0, show_default=True, help="The seed.")
+
 reading = _together(
     click.argument("files", nargs=-1, required=True, metavar="FILE..."),
     click.option(
@@ -36,17 +39,21 @@ reading = _together(
         click.option(f"--{role}", metavar="COLUMN", help=f"The column that holds the {role}.")
         for role in ("algorithm", "problem", "run", "score")
     ),
-    click.option("--encoding", metavar="NAME", help="The files' encoding, if not UTF-8."),
+    encoding,
+)
+
+pairs = _together(
+    _choice("adjust", "The correction for testing several pairs.", "holm"),
+    click.option("--control", metavar="NAME", help="Test only this one against the others."),
+    click.option("--alpha", default=0.05, show_default=True, help="The significance level."),
 )
 
 analysis = _together(
     _choice("ranking", "How to rank on each problem. By default dsc, if the runs allow it."),
-    _choice("test", "The two-sample test: Anderson-Darling or Kolmogorov-Smirnov.", "ad"),
+    _choice("test", "ad (the default) or ks for runs; the others for folds of one data set."),
     _choice("omnibus", "The test of whether any algorithms differ.", "friedman"),
     _choice("posthoc", "The test of pairs. By default nemenyi, or mean-ranks with a control."),
-    _choice("adjust", "The correction for post-hoc tests other than nemenyi.", "holm"),
-    click.option("--control", metavar="NAME", help="Test only this algorithm against the others."),
-    click.option("--alpha", default=0.05, show_default=True, help="The significance level."),
+    pairs,
     click.option("--ranking-alpha", type=float, help="The level on each problem, if not --alpha."),
     click.option(
         "--tie-correction/--no-tie-correction",
@@ -55,6 +62,15 @@ analysis = _together(
         help="Correct the omnibus test for tied ranks.",
     ),
     click.option("--floor", type=float, help="Raise scores below this to it (1e-8 on BBOB)."),
+    click.option(
+        "--test-size", type=float, help="For corrected-t: a test set's share of the rows."
+    ),
+    click.option(
+        "--explain",
+        multiple=True,
+        metavar="PROBLEM",
+        help="Show why this problem was ranked as it was. May be repeated.",
+    ),
 )
 
 output = _together(
@@ -63,12 +79,6 @@ output = _together(
         "--plot",
         type=click.Path(path_type=Path),
         metavar="FILE",
-        help="Save the critical-difference diagram as .pdf, .svg or .png.",
-    ),
-    click.option(
-        "--explain",
-        multiple=True,
-        metavar="PROBLEM",
-        help="Show why this problem was ranked as it was. May be repeated.",
+        help="Save the figure as .pdf, .svg or .png.",
     ),
 )

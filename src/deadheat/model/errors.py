@@ -1,8 +1,9 @@
 """The one error that a user's mistake raises, and checks of common options."""
 
+import secrets
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
-from numbers import Real
+from numbers import Integral, Real
 from typing import TypeVar
 
 from deadheat.model.text import listing
@@ -55,3 +56,20 @@ def checked_alpha(alpha: object, name: str = "alpha") -> float:
     if float(alpha) < SMALLEST_ALPHA:
         raise InputError(f"{name} must be at least {SMALLEST_ALPHA}, not {alpha!r}.")
     return float(alpha)
+
+
+def checked_count(count: object, name: str, least: int, most: int) -> int:
+    if (
+        isinstance(count, bool)
+        or not isinstance(count, Integral)
+        or not least <= int(count) <= most
+    ):
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {count!r}.")
+    return int(count)
+
+
+def checked_seed(random_state: object) -> int:
+    """None draws a fresh seed."""
+    if random_state is None:
+        return secrets.randbits(32)
+    return checked_count(random_state, "random_state", 0, 2**32 - 1)

@@ -12,6 +12,7 @@ from deadheat.model.ranking import Ranking
 from deadheat.model.text import finite_or_none
 
 FORMAT = 1
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,15 @@ class Pair:
     reject_null: bool
     winner: str | None
     difference: float
+    interval: Interval | None = None
+
+
+@dataclass(frozen=True)
+class Scores:
+    """How each model scored on one data set. Intervals, where there are any, are at 1 - alpha."""
+
+    values: dict[str, float]
+    intervals: dict[str, Interval]
 
 
 @dataclass(frozen=True)
@@ -37,18 +47,20 @@ class PairTests:
     adjust: str | None
     difference_of: str
     pairs: tuple[Pair, ...]
-    compute_p_values: Callable[[], tuple[Floats, Floats]]
+    compute_p_values: Callable[[], tuple[Floats, Floats, Floats]]
     critical_difference: float | None = None
+    interval_method: str | None = None
 
     @cached_property
-    def p_values(self) -> list[tuple[float, float]]:
-        """Each pair's p-value, raw and adjusted."""
-        raw, adjusted = self.compute_p_values()
-        return list(zip(raw.tolist(), adjusted.tolist(), strict=True))
+    def p_values(self) -> list[tuple[float, float, float]]:
+        """Each pair's statistic, and its p-value raw and adjusted."""
+        return list(zip(*(column.tolist() for column in self.compute_p_values()), strict=True))
 
 
 @dataclass(frozen=True)
 class Findings:
+    """`scores` are there when models were compared on one data set or test set."""
+
     better: str
     alpha: float
     control: str | None
@@ -62,9 +74,11 @@ class Findings:
     posthoc: PairTests
     groups: tuple[tuple[str, ...], ...]
     caveats: tuple[Caveat, ...]
+    metric: str | None = None
+    scores: Scores | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        omnibus, posthoc = self.omnibus, self.posthoc
+        omnibus, posthoc, scores = self.omnibus, self.posthoc, self.scores
         return {
             "format": FORMAT,
             "better": self.better,
@@ -74,6 +88,15 @@ class Findings:
             "design": self.design,
             "algorithms": list(self.algorithms),
             "problems": list(self.ranking.problems),
+            "metric": self.metric,
+            "scores": scores
+            and {
+                name: {
+                    "value": scores.values[name],
+                    "interval": _listed(scores.intervals.get(name)),
+                }
+                for name in self.algorithms
+            },
             "ranking": self.ranking.to_dict(),
             "omnibus": omnibus
             and {
@@ -87,21 +110,29 @@ class Findings:
                 "test_name": posthoc.title,
                 "adjust": posthoc.adjust,
                 "difference_of": posthoc.difference_of,
+                "interval_method": posthoc.interval_method,
             },
             "pairs": [
                 {
                     "a": pair.a,
                     "b": pair.b,
+                    "statistic": finite_or_none(statistic),
                     "p_value": raw,
                     "p_adjusted": adjusted,
                     "reject_null": pair.reject_null,
                     "winner": pair.winner,
                     "difference": finite_or_none(pair.difference),
-                    "interval": None,
+                    "interval": _listed(pair.interval),
                 }
-                for pair, (raw, adjusted) in zip(posthoc.pairs, posthoc.p_values, strict=True)
+                for pair, (statistic, raw, adjusted) in zip(
+                    posthoc.pairs, posthoc.p_values, strict=True
+                )
             ],
             "critical_difference": posthoc.critical_difference,
             "groups": [list(group) for group in self.groups],
             "caveats": [asdict(caveat) for caveat in self.caveats],
         }
+
+
+def _listed(interval: Interval | None) -> list[float | None] | None:
+    return None if interval is None else [finite_or_none(end) for end in interval]

@@ -34,8 +34,22 @@ class Labels:
 
 
 @dataclass(frozen=True)
+class Folding:
+    """What is known of a cross-validation beyond its labels.
+
+    `test_size` is a test set's share of the rows in a split; `test` is the test it was made for.
+    """
+
+    test_size: float | None = None
+    test: str | None = None
+
+
+@dataclass(frozen=True)
 class Records:
-    """One row a score, as a reader understood it and not yet validated."""
+    """One row a score, as a reader understood it and not yet validated.
+
+    `better`, `metric` and `folding` hold what the source itself says.
+    """
 
     source: str
     labels: dict[str, Sequence[str]]
@@ -44,6 +58,9 @@ class Records:
     notes: tuple[str, ...] = ()
     caveats: tuple[Caveat, ...] = ()
     unused: dict[str, Sequence[str]] = field(default_factory=dict)
+    better: str | None = None
+    metric: str | None = None
+    folding: Folding = Folding()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,6 +91,8 @@ class Results:
     _labels: dict[str, Labels]
     _scores: Floats
     _caveats: tuple[Caveat, ...]
+    _metric: str | None
+    _folding: Folding
     _sizes: Ints = field(init=False)
 
     def __post_init__(self) -> None:
@@ -158,6 +177,11 @@ class Results:
 
 def validated(records: Records, better: str | None) -> Results:
     """Results from records that have a number in every score and no key twice."""
+    if better is not None and records.better not in (None, better):
+        raise InputError(
+            f"{records.source}: {records.better} scores are better here, not {better!r}. "
+            f"Leave out {option('better')}."
+        )
     labels = {role: Labels.of(texts) for role, texts in records.labels.items()}
 
     def key(row: int) -> str:
@@ -191,4 +215,13 @@ def validated(records: Records, better: str | None) -> Results:
             f"{records.place(second)}: {key(second)} is a duplicate of {records.place(first)}. "
             + remedy
         )
-    return Results(better, records.notes, records.source, labels, records.scores, records.caveats)
+    return Results(
+        better or records.better,
+        records.notes,
+        records.source,
+        labels,
+        records.scores,
+        records.caveats,
+        records.metric,
+        records.folding,
+    )

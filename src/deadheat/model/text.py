@@ -44,6 +44,18 @@ def p_clause(p_value: float) -> str:
     return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.6g}%"
+
+
+def interval_text(interval: tuple[float, float] | None, digits: int = 3) -> str:
+    return f"{interval[0]:.{digits}g} to {interval[1]:.{digits}g}" if interval else "none"
+
+
 def finite_or_none(value: float) -> float | None:
     """Strict JSON has no infinity."""
     return value if math.isfinite(value) else None

@@ -6,21 +6,24 @@ figure grows to fit any number of algorithms and any names.
 
 import math
 import textwrap
-from collections.abc import Callable
 from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Any
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
 from deadheat.model.findings import Findings
-from deadheat.model.text import counted, p_clause, printable
-from deadheat.plot.sheet import Sheet, text_width
+from deadheat.model.text import capitalised, counted, p_clause, printable
+from deadheat.plot.sheet import (
+    ACCENT,
+    INK,
+    LINE_HEIGHT,
+    NAME_SIZE,
+    SMALL_SIZE,
+    STEM,
+    Sheet,
+    text_width,
+)
 
-INK, STEM, ACCENT = "#1a1a1a", "#8c8c8c", "#0072b2"
-NAME_SIZE, SMALL_SIZE = 10.0, 8.5
-LINE_HEIGHT, ROW_GAP, LEVEL_HEIGHT = 12.0, 4.0, 8.0
+ROW_GAP, LEVEL_HEIGHT = 4.0, 8.0
 NAME_CHARACTERS = 36
 VISIBLE_GAP = 3.0
 
@@ -38,9 +41,7 @@ class Mark:
     letter: str
 
 
-def draw(
-    found: Findings, ax: Axes | None = None, new_figure: Callable[..., Figure] | None = None
-) -> Figure:
+def lay_out(found: Findings) -> Sheet:
     sheet, k = Sheet(), len(found.algorithms)
     length = min(max(230.0, 17.0 * k), 900.0)
     x = {name: (rank - 1) / (k - 1) * length for name, rank in found.ranking.mean_ranks.items()}
@@ -49,7 +50,7 @@ def draw(
     bottom = _group_marks(sheet, marks, x)
     bottom = _names(sheet, found, marks, x, length, bottom + 14)
     _caption(sheet, found, marks, bottom + 10)
-    return sheet.render(ax, new_figure)
+    return sheet
 
 
 def _marks(found: Findings, x: dict[str, float]) -> list[Mark]:
@@ -167,13 +168,9 @@ def _caption(sheet: Sheet, found: Findings, marks: list[Mark], top: float) -> No
     sentences = [
         f"N = {counted(len(found.ranking.problems), 'problem')}, {found.better} scores are better, "
         f"ranked by {found.ranking_title}.",
-        f"{tested[0].upper()}{tested[1:]}; alpha = {found.alpha:g}.",
+        f"{capitalised(tested)}; alpha = {found.alpha:g}.",
         f"{key}.",
     ]
     if any(mark.letter for mark in marks):
         sentences.append("A mark with a letter joins only the algorithms that carry it.")
-    left, right = sheet.left, sheet.right
-    characters = int((right - left) / (0.55 * SMALL_SIZE))
-    lines = [line for sentence in sentences for line in textwrap.wrap(sentence, characters)]
-    for index, line in enumerate(lines):
-        sheet.text((left + right) / 2, top + index * 11.5, line, SMALL_SIZE, "center", color="#444")
+    sheet.caption(sentences, top)

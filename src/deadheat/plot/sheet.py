@@ -1,5 +1,6 @@
 """A drawing measured in points, which knows its own size before any figure exists."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,6 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+INK, STEM, ACCENT = "#1a1a1a", "#8c8c8c", "#0072b2"
+NAME_SIZE, SMALL_SIZE, LINE_HEIGHT = 10.0, 8.5, 12.0
 MARGIN = 8.0
 POINTS_PER_INCH = 72
 # Hinting makes small text on a screen a little wider than its outline.
@@ -37,6 +40,15 @@ class Sheet:
         width = text_width(text, size, style.get("weight", "normal"))
         start = x - width * {"left": 0, "center": 0.5, "right": 1}[align]
         self._cover([start, start + width], [y - 0.6 * size, y + 0.6 * size])
+
+    def caption(self, sentences: Sequence[str], top: float) -> None:
+        """Centred under what is there, and no wider."""
+        left, right = self.left, self.right
+        characters = int((right - left) / (0.55 * SMALL_SIZE))
+        lines = [line for sentence in sentences for line in textwrap.wrap(sentence, characters)]
+        for index, line in enumerate(lines):
+            y = top + index * 11.5
+            self.text((left + right) / 2, y, line, SMALL_SIZE, "center", color="#444")
 
     def _cover(self, xs: Sequence[float], ys: Sequence[float]) -> None:
         self.left, self.right = min(self.left, *xs), max(self.right, *xs)

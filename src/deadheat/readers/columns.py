@@ -1,6 +1,7 @@
 """Which column of a table holds what."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 from deadheat.model.errors import InputError, option, unknown
@@ -17,7 +18,11 @@ USUAL_NAMES = {
         {"problem", "dataset", "function", "task"},
         {"datasetname", "functionid", "fid", "benchmark", "instance", "environment", "env", "game"},
     ],
-    "run": [{"run"}, {"seed"}, {"runid", "repetition", "rep", "replicate", "trial", "resample"}],
+    "run": [
+        {"run"},
+        {"seed"},
+        {"runid", "repetition", "repeat", "rep", "replicate", "trial", "resample"},
+    ],
     "fold": [{"fold"}],
     "score": [{"score", "value", "error", "fitness"}],
 }
@@ -46,15 +51,18 @@ def is_usual_name(header: str) -> bool:
     return any(plain_name(header) in names for tiers in USUAL_NAMES.values() for names in tiers)
 
 
-def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
-    """The column of each role that has one: the user's choice, or else by its usual name."""
-    for name in filter(None, table.header):
-        if table.header.count(name) > 1:
+def check_unique_names(table: Table) -> None:
+    for name, count in Counter(filter(None, table.header)).items():
+        if count > 1:
             raise InputError(f"{table.source} has two columns named {name!r}. Rename one.")
 
+
+def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
+    """The column of each role that has one: the user's choice, or else by its usual name."""
+    check_unique_names(table)
     roles: dict[str, int] = {}
     for role, name in chosen.items():
-        column = _chosen_column(table, role, name)
+        column = chosen_column(table, role, name)
         if column in roles.values():
             raise InputError(f"{table.source}: column {name!r} is given two roles. Choose one.")
         roles[role] = column
@@ -79,7 +87,7 @@ def only_column(table: Table, role: str, candidates: list[int], hint: str = "") 
     return candidates[0]
 
 
-def _chosen_column(table: Table, role: str, name: str) -> int:
+def chosen_column(table: Table, role: str, name: str) -> int:
     if name in table.header:
         return table.header.index(name)
     found = [c for c, header in enumerate(table.header) if plain_name(header) == plain_name(name)]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from deadheat.model.errors import InputError, option
 from deadheat.model.results import Records
 from deadheat.model.text import listing
-from deadheat.readers import traps
+from deadheat.readers import search, traps
 from deadheat.readers.columns import find_roles, is_index, is_unnamed, only_column, unassigned
 from deadheat.readers.numbers import could_be_scores, looks_numeric
 from deadheat.readers.table import Table
@@ -15,6 +15,8 @@ ONLY_PROBLEM = "problem"
 
 
 def read_records(table: Table, chosen: Mapping[str, str]) -> Records:
+    if search.has_split_scores(table.header):
+        return search.read_records(table, chosen.get("score"))
     roles = find_roles(table, chosen)
     if "algorithm" in roles:
         return _long(table, roles)

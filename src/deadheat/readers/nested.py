@@ -14,13 +14,13 @@ SOURCE = "The dict"
 
 def read_records(source: Mapping[Any, Any]) -> Records:
     algorithms, problems, runs, scores = [], [], [], []
-    for algorithm, by_problem in _named(source, SOURCE).items():
+    for algorithm, by_problem in named(source, SOURCE).items():
         if not isinstance(by_problem, Mapping):
             raise InputError(
                 f"{SOURCE}, at [{algorithm!r}]: name the problems, so that scores are paired by "
                 "name: {algorithm: {problem: [runs]}}."
             )
-        for problem, cell in _named(by_problem, f"{SOURCE}, at [{algorithm!r}],").items():
+        for problem, cell in named(by_problem, f"{SOURCE}, at [{algorithm!r}],").items():
             is_single = isinstance(cell, str) or not isinstance(cell, Iterable)
             place = f"{SOURCE}, at [{algorithm!r}][{problem!r}]"
             values = sample([cell] if is_single else cell, place)
@@ -36,14 +36,15 @@ def read_records(source: Mapping[Any, Any]) -> Records:
     return Records(SOURCE, dict(labels), np.concatenate(scores), place_of)
 
 
-def _named(mapping: Mapping[Any, Any], place: str) -> dict[str, Any]:
+def named(mapping: Mapping[Any, Any], place: str) -> dict[str, Any]:
+    """With its keys as text."""
     if not mapping:
         raise InputError(f"{place} is empty. Give {{algorithm: {{problem: [runs]}}}}.")
-    named: dict[str, Any] = {}
+    by_name: dict[str, Any] = {}
     for key, value in mapping.items():
         name = as_text(key)
-        if not name or name in named:
+        if not name or name in by_name:
             fault = f"two keys that both read as {name!r}" if name else "an empty key"
             raise InputError(f"{place} has {fault}. Give each a name of its own.")
-        named[name] = value
-    return named
+        by_name[name] = value
+    return by_name

@@ -12,13 +12,17 @@ import numpy as np
 from deadheat.model.errors import InputError
 from deadheat.model.results import Records, Results, validated
 from deadheat.model.text import listing
-from deadheat.readers import delimited, layouts, nested
+from deadheat.readers import delimited, layouts, nested, search
 
 
 def read(
     source: object, better: str | None, columns: Mapping[str, object], encoding: str | None
 ) -> Results:
     chosen = {role: str(name) for role, name in columns.items() if name is not None}
+    if search.is_search(source):
+        return validated(search.read_search(source, chosen.get("score")), better)
+    if isinstance(source, Mapping) and search.has_split_scores(source):
+        return validated(search.read_records(search.as_table(source), chosen.get("score")), better)
     if isinstance(source, (Results, Mapping)) and chosen:
         raise InputError(f"{listing(list(chosen))}: only a file or a data frame has columns.")
     if isinstance(source, Results):

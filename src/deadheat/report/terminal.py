@@ -3,13 +3,13 @@
 import math
 from itertools import groupby
 
-from deadheat.model.findings import Findings, Pair
-from deadheat.model.text import p_text, paragraph, table
+from deadheat.model.findings import Findings, Pair, Scores
+from deadheat.model.text import interval_text, p_text, paragraph, percent, table
 from deadheat.report.verdict import standings, verdict
 
 # With more pairs than this, each algorithm gets a line instead of each pair.
 MOST_PAIRS_LISTED = 10
-LONGEST_REPEATED_NAME = 22
+LONGEST_REPEATED_NAME, LONGEST_BESIDE_INTERVALS = 22, 12
 
 
 def render(found: Findings) -> str:
@@ -17,13 +17,13 @@ def render(found: Findings) -> str:
     pairs = found.posthoc.pairs
     listed = len(pairs) <= max(MOST_PAIRS_LISTED, len(number) - 1)
     floor = "" if found.floor is None else f"; scores below {found.floor:g} raised to it"
+    basis = f"Ranking by {found.ranking_title}" + f" {found.metric}" * bool(found.metric)
+    if found.scores:
+        basis = f"Ranking by {found.posthoc.difference_of}"
     parts = [
         paragraph(verdict(found)),
-        paragraph(
-            f"Ranking by {found.ranking_title}, best first: {found.data_summary}; "
-            f"{found.better} is better{floor}."
-        ),
-        _ranking(found, number),
+        paragraph(f"{basis}, best first: {found.data_summary}; {found.better} is better{floor}."),
+        _scores(found, found.scores, number) if found.scores else _ranking(found, number),
         paragraph(_pairs_heading(found, listed)),
         _pair_table(found, number) if listed else _standing_table(found, number),
     ]
@@ -35,11 +35,26 @@ def render(found: Findings) -> str:
 
 def _ranking(found: Findings, number: dict[str, int]) -> str:
     ranks = found.ranking.mean_ranks
+    rows = [[str(i), _marked(name, found), f"{ranks[name]:.2f}"] for name, i in number.items()]
+    return table(["#", "Algorithm", "Mean rank" if found.omnibus else "Rank"], rows, (0, 2))
+
+
+def _marked(name: str, found: Findings) -> str:
+    return name + " (control)" * (name == found.control)
+
+
+def _scores(found: Findings, scores: Scores, number: dict[str, int]) -> str:
+    header = ["#", "Model", "Score", *[_interval_title(found)] * bool(scores.intervals)]
     rows = [
-        [str(index), name + " (control)" * (name == found.control), f"{ranks[name]:.2f}"]
+        [str(index), _marked(name, found), f"{scores.values[name]:#.4g}".rstrip(".")]
+        + [interval_text(scores.intervals.get(name), 4)] * bool(scores.intervals)
         for name, index in number.items()
     ]
-    return table(["#", "Algorithm", "Mean rank" if found.omnibus else "Rank"], rows, (0, 2))
+    return table(header, rows, (0, 2))
+
+
+def _interval_title(found: Findings) -> str:
+    return f"{percent(1 - found.alpha)} interval"
 
 
 def _pairs_heading(found: Findings, listed: bool) -> str:
@@ -48,6 +63,9 @@ def _pairs_heading(found: Findings, listed: bool) -> str:
     if posthoc.critical_difference is not None:
         text += f", critical difference {posthoc.critical_difference:.2f}"
     text += f". A difference is first minus second, in {posthoc.difference_of}." if listed else "."
+    if listed and posthoc.interval_method:
+        alone = ", each for its pair alone" * (len(posthoc.pairs) > 1)
+        text += f" Intervals: {posthoc.interval_method}{alone}."
     if found.omnibus and not found.omnibus.reject_null and len(found.algorithms) > 2:
         text += f" The {found.omnibus.test_name} did not reject, so no pair is called different."
     return text
@@ -55,14 +73,22 @@ def _pairs_heading(found: Findings, listed: bool) -> str:
 
 def _pair_table(found: Findings, number: dict[str, int]) -> str:
     posthoc = found.posthoc
-    by_number = max(map(len, number)) > LONGEST_REPEATED_NAME
+    longest = LONGEST_BESIDE_INTERVALS if posthoc.interval_method else LONGEST_REPEATED_NAME
+    by_number = max(map(len, number)) > longest
     label = {name: f"#{index}" if by_number else name for name, index in number.items()}
     rows = [
         [label[pair.a], label[pair.b], _difference(pair), p_text(adjusted), _outcome(pair, label)]
-        for pair, (_, adjusted) in zip(posthoc.pairs, posthoc.p_values, strict=True)
+        for pair, (_, _, adjusted) in zip(posthoc.pairs, posthoc.p_values, strict=True)
     ]
     header = ["First", "Second", "Difference", "Adjusted p" if posthoc.adjust else "p", "Outcome"]
-    return table(header, rows, (2, 3))
+    if not posthoc.interval_method:
+        return table(header, rows, (2, 3))
+    # The outcome is cut short to make room for the interval.
+    header[3:] = _interval_title(found), header[3], "Better"
+    for row, pair in zip(rows, posthoc.pairs, strict=True):
+        nobody = "differ; neither" if pair.reject_null else "not shown"
+        row[3:] = interval_text(pair.interval), row[3], label.get(pair.winner or "", nobody)
+    return table(header, rows, (2, 4))
 
 
 def _difference(pair: Pair) -> str:
@@ -92,7 +118,7 @@ def _standing_table(found: Findings, number: dict[str, int]) -> str:
         + [_spans([number[other] for other in cells[index - 1]]) for cells in columns.values()]
         for name, index in number.items()
     ]
-    return table(["#", "Algorithm", *columns], rows, (0,))
+    return table(["#", "Model" if found.scores else "Algorithm", *columns], rows, (0,))
 
 
 def _spans(numbers: list[int]) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from deadheat.model.findings import Findings
-from deadheat.model.text import counted, listing, p_clause, printable
+from deadheat.model.text import counted, interval_text, listing, p_clause, percent, printable
 
 MOST_NAMED = 3
 USUAL_ALPHA = 0.05
@@ -35,20 +35,23 @@ def standings(found: Findings) -> dict[str, Standing]:
 
 def verdict(found: Findings) -> str:
     omnibus, pairs = found.omnibus, found.posthoc.pairs
-    where = f"over {counted(len(found.ranking.problems), 'problem')}"
+    where = _scope(found)
     if omnibus is None:
-        where, evidence = "on this problem", found.posthoc.title
+        evidence = found.posthoc.title
     else:
-        evidence = f"{omnibus.test_name}, {p_clause(omnibus.p_value)}"
+        name = found.posthoc.title if len(found.algorithms) == 2 else omnibus.test_name
+        evidence = f"{name}, {p_clause(omnibus.p_value)}"
     if found.alpha != USUAL_ALPHA:
         evidence += f", alpha = {found.alpha:g}"
     # The title may hold brackets of its own.
-    evidence = evidence.replace(" (", ", ").replace(")", "")
+    evidence = evidence.replace(" (", ", ").replace(") ", ", ").replace(")", "")
 
     if len(found.algorithms) == 2:
         subject = found.control or found.algorithms[0]
-        return f"{printable(subject)} {_relations(found, subject)} {where} ({evidence})."
-    everyone = f"The {len(found.algorithms)} algorithms"
+        return (
+            f"{printable(subject)} {_relations(found, subject)} {where} ({evidence}).{_size(found)}"
+        )
+    everyone = f"The {len(found.algorithms)} {'models' if found.scores else 'algorithms'}"
     if not any(pair.reject_null for pair in pairs):
         if omnibus and omnibus.reject_null:
             pair = "no single pair is" if found.control is None else "no pair tested is"
@@ -61,10 +64,34 @@ def verdict(found: Findings) -> str:
     else:
         subject, ranks = found.algorithms[0], found.ranking.mean_ranks
         shared = ranks[subject] == ranks[found.algorithms[1]]
-        lead = f"{printable(subject)} {'shares the best rank' if shared else 'ranks best'}: it"
+        best = "score" if found.scores else "rank"
+        lead = (
+            f"{printable(subject)} {f'shares the best {best}' if shared else f'{best}s best'}: it"
+        )
     if omnibus is None:
         return f"{lead} {_relations(found, subject)} {where} ({evidence})."
     return f"{everyone} differ {where} ({evidence}). {lead} {_relations(found, subject)}."
+
+
+def _scope(found: Findings) -> str:
+    if found.scores:
+        return "on this test set" if found.design == "predictions" else "on this data set"
+    problems = len(found.ranking.problems)
+    return "on this problem" if problems == 1 else f"over {counted(problems, 'problem')}"
+
+
+def _size(found: Findings) -> str:
+    """How far apart two models are."""
+    if not found.scores:
+        return ""
+    pair = found.posthoc.pairs[0]
+    text = (
+        f" In {printable(found.posthoc.difference_of)}, {printable(pair.a)} minus "
+        f"{printable(pair.b)} is {pair.difference:.3g}"
+    )
+    if pair.interval:
+        text += f" ({percent(1 - found.alpha)} interval {interval_text(pair.interval)})"
+    return text + "."
 
 
 def _relations(found: Findings, subject: str) -> str:

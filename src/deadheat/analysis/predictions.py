@@ -1,0 +1,185 @@
+"""From Predictions to Findings."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from deadheat.analysis.compare import findings
+from deadheat.analysis.measured_pairs import PairTest, decide_pairs, outcome
+from deadheat.analysis.rank import rank
+from deadheat.analysis.settings import Settings, Verdict
+from deadheat.methods import prediction_tests, resampled
+from deadheat.methods.metrics import Metric
+from deadheat.methods.prediction_tests import MCNEMAR_FORMS, Area
+from deadheat.model.caveat import Caveat
+from deadheat.model.errors import InputError, choose, option
+from deadheat.model.findings import Findings, Interval, Scores
+from deadheat.model.predictions import Predictions
+from deadheat.model.progress import progress_bar
+from deadheat.model.ranking import Ranking
+from deadheat.model.results import Records, Results, validated
+from deadheat.model.text import counted
+
+MCNEMAR_TESTS = {form.name: form for form in MCNEMAR_FORMS.values()}
+# Each test, and the one metric that it is for.
+PREDICTION_TESTS = {
+    **dict.fromkeys(MCNEMAR_TESTS, "accuracy"),
+    "delong": "roc_auc",
+    "permutation": None,
+}
+# Below this many examples or groups, bootstrap intervals and DeLong's test are rough.
+FEW = 20
+
+
+@dataclass(frozen=True)
+class Resampling:
+    resamples: int
+    seed: int
+    progress: bool | None
+
+
+@dataclass(frozen=True)
+class _Job:
+    given: Predictions
+    metric: Metric
+    values: dict[str, float]
+    ranking: Ranking
+    settings: Settings
+
+
+def compare_predictions(
+    given: Predictions, metric: Metric, test: str | None, settings: Settings, draws: Resampling
+) -> tuple[Findings, Results]:
+    settings.check_control(given.by_model, given.source)
+    test = _choose_test(given, metric, test)
+    if given.positive is not None:
+        metric = replace(metric, title=f"{metric.title} for {given.positive!r}")
+    values = {
+        name: resampled.score(metric, given.truth, predicted)
+        for name, predicted in given.by_model.items()
+    }
+    results = _results(given, metric, values)
+    job = _Job(given, metric, values, rank(results, "mean", "ad", settings.alpha, None), settings)
+    if test == "permutation":
+        verdict = _permutation(job, draws)
+    else:
+        verdict = _delong(job) if test == "delong" else _mcnemar(job, test)
+
+    summary = f"{len(values)} models, {counted(len(given.truth), 'example')}"
+    if given.groups is not None:
+        summary += f" in {counted(int(given.groups.max()) + 1, 'group')}"
+    found = findings(results, job.ranking, verdict, settings)
+    return replace(found, design="predictions", data_summary=summary), results
+
+
+def _choose_test(given: Predictions, metric: Metric, test: str | None) -> str:
+    if given.groups is not None:
+        obstacle = "treats examples as independent, and so cannot take groups"
+    elif metric.test == "delong" and given.truth.max() > 1:
+        obstacle = "is for two classes"
+    elif metric.test == "delong" and np.bincount(given.truth).min() < 2:
+        obstacle = "needs two examples of each class"
+    else:
+        obstacle = ""
+    if test is None:
+        return "permutation" if obstacle else metric.test
+    only_for = choose("test", test, PREDICTION_TESTS)
+    if only_for and (metric.test == "permutation" or only_for != metric.name):
+        obstacle = f"is only for the metric {only_for!r}"
+    if only_for and obstacle:
+        raise InputError(f"The {test!r} test {obstacle}. Use {option('test', 'permutation')}.")
+    return test
+
+
+def _results(given: Predictions, metric: Metric, values: dict[str, float]) -> Results:
+    for name, value in values.items():
+        if not math.isfinite(value):
+            raise InputError(
+                f"{given.source}: the {metric.title} of {name!r} is {value} on this test set. "
+                "Check that the truth varies, or choose another metric."
+            )
+    size = len(values)
+    records = Records(
+        given.source,
+        {"algorithm": list(values), "problem": ["test set"] * size, "run": ["1"] * size},
+        np.array(list(values.values())),
+        str,
+        caveats=given.caveats,
+        metric=metric.title,
+    )
+    return validated(records, metric.better)
+
+
+def _scores(job: _Job, intervals: dict[str, Interval | None]) -> Scores:
+    return Scores(job.values, {name: ends for name, ends in intervals.items() if ends})
+
+
+def _mcnemar(job: _Job, name: str) -> Verdict:
+    form, alpha = MCNEMAR_TESTS[name], job.settings.alpha
+    right = {model: said == job.given.truth for model, said in job.given.by_model.items()}
+    test = PairTest(
+        name,
+        form.title,
+        lambda a, b: form.measure(right[a], right[b], alpha),
+        "Bonett-Price",
+        job.metric.title,
+    )
+    scores = _scores(job, {model: prediction_tests.wilson(right[model], alpha) for model in right})
+    q, p_value = prediction_tests.cochran_q(np.array(list(right.values())))
+    omnibus = outcome("Cochran's Q test", q, p_value, alpha)
+    return decide_pairs(job.ranking, test, scores, job.settings, omnibus)
+
+
+def _delong(job: _Job) -> Verdict:
+    is_positive, alpha = job.given.truth == 1, job.settings.alpha
+    areas = {model: Area.of(is_positive, said[:, 0]) for model, said in job.given.by_model.items()}
+    test = PairTest(
+        "delong",
+        "DeLong test",
+        lambda a, b: prediction_tests.delong(areas[a], areas[b], alpha),
+        "DeLong",
+        job.metric.title,
+    )
+    scores = _scores(job, {model: area.interval(alpha) for model, area in areas.items()})
+    verdict = decide_pairs(job.ranking, test, scores, job.settings)
+    if (rarer := int(np.bincount(job.given.truth).min())) < FEW:
+        message = (
+            f"One class has only {rarer} examples, so DeLong's normal approximation is rough. "
+            f"Check the p-values with {option('test', 'permutation')}."
+        )
+        verdict.caveats.append(Caveat("small_sample", message))
+    return verdict
+
+
+def _permutation(job: _Job, draws: Resampling) -> Verdict:
+    given, alpha, k = job.given, job.settings.alpha, len(job.values)
+    size = len(given.truth) if given.groups is None else int(given.groups.max()) + 1
+    unit = "example" if given.groups is None else "group"
+    if size < 2:
+        raise InputError(f"{given.source} has only one {unit}. Resampling needs several.")
+    pairs = math.comb(k, 2) if job.settings.control is None else k - 1
+    with progress_bar("Resampling", (pairs + 1) * draws.resamples, draws.progress) as advance:
+        drawn = resampled.Resampled(
+            given, job.metric, job.values, draws.resamples, draws.seed, advance
+        )
+        test = PairTest(
+            "permutation",
+            "paired permutation test" + " of groups" * (unit == "group"),
+            lambda a, b: drawn.measure(a, b, alpha),
+            f"bootstrap of {unit}s, {counted(draws.resamples, 'resample')}",
+            job.metric.title,
+        )
+        scores = _scores(job, {model: drawn.interval(model, alpha) for model in job.values})
+        verdict = decide_pairs(job.ranking, test, scores, job.settings)
+    if size < FEW:
+        message = f"With only {size} {unit}s the intervals may be too narrow. Rely on the p-values."
+        verdict.caveats.append(Caveat("small_sample", message))
+    if drawn.undefined:
+        message = (
+            f"The metric has no value on up to {drawn.undefined:,} of the resamples, for instance "
+            "where a rare class is absent. The intervals leave those out, and the test counts "
+            "them against a difference. Use a larger test set."
+        )
+        verdict.caveats.append(Caveat("undefined_resamples", message))
+    return verdict

@@ -1,0 +1,60 @@
+"""The command line's files of examples: saved predictions, or data to fit models on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from deadheat.api.comparison import Comparison
+from deadheat.api.models import compare_models
+from deadheat.api.predictions import compare_predictions, named_metric
+from deadheat.model.errors import InputError
+from deadheat.readers import delimited, examples
+
+Notes = tuple[str, ...]
+
+
+def predictions_in(
+    path: Path,
+    truth: str,
+    group: str | None,
+    models: Sequence[str],
+    encoding: str | None,
+    metric: str,
+    **options: Any,
+) -> tuple[Comparison, Notes]:
+    kind = named_metric(metric).kind
+    read = examples.read_predictions(
+        delimited.read_table(path, encoding), truth, group, models, kind
+    )
+    try:
+        found = compare_predictions(
+            read.target, read.columns, metric, groups=read.groups, **options
+        )
+    except InputError as error:
+        raise InputError(f"{path}: {str(error).removeprefix('The predictions: ')}") from None
+    return found, (read.note,)
+
+
+def models_on(
+    paths: Sequence[Path],
+    target: str,
+    group: str | None,
+    drop: Sequence[str],
+    models: Sequence[str],
+    encoding: str | None,
+    **options: Any,
+) -> tuple[Comparison, Notes]:
+    from deadheat.fitting.importing import import_models
+
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("A file is given twice, and would count as two data sets. Give it once.")
+    stems_differ = len({path.stem for path in paths}) == len(paths)
+    read = {
+        path.stem if stems_differ else str(path): examples.read_features(
+            delimited.read_table(path, encoding), target, group, drop
+        )
+        for path in paths
+    }
+    datasets = {name: (data.columns, data.target, data.groups) for name, data in read.items()}
+    found = compare_models(import_models(models), datasets, **options)
+    return found, (*(data.note for data in read.values()), *found.results.notes)

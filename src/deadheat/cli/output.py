@@ -1,0 +1,48 @@
+"""Printing and saving what a command found."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from deadheat.api import files
+from deadheat.api.comparison import Comparison
+from deadheat.model.text import printable
+
+
+@dataclass(frozen=True)
+class Output:
+    """Made before the work starts, so that a wrong path is refused at once."""
+
+    as_json: bool
+    plot: Path | None
+    scores: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.plot:
+            files.check_figure_path(self.plot)
+        if self.scores:
+            files.check_folder_of(self.scores)
+
+    def give(self, found: Comparison, notes: Sequence[str], explain: Sequence[str] = ()) -> None:
+        explanations = [found.explain(problem) for problem in explain]
+        if self.scores:
+            files.save_scores(found.results, self.scores)
+        if self.plot:
+            files.save_diagram(found, self.plot)
+        # Only now, so that a mistake gives its one message and nothing else.
+        tell(*notes)
+        if self.as_json:
+            document = found.to_dict()
+            if explanations:
+                document["explanations"] = [explanation.to_dict() for explanation in explanations]
+            click.echo(json.dumps(document, indent=2, allow_nan=False))
+        else:
+            click.echo("\n\n".join(map(str, [found, *explanations])))
+
+
+def tell(*lines: str) -> None:
+    for line in lines:
+        click.echo(printable(line), err=True)

@@ -1,0 +1,1 @@
+"""Estimators and splits to Results, through joblib."""

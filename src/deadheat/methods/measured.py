@@ -1,0 +1,33 @@
+"""What a test of two models on one data set gives."""
+
+import math
+from dataclasses import dataclass
+
+from deadheat.model.findings import Interval
+
+
+@dataclass(frozen=True)
+class Measured:
+    """`difference` is the first model's score minus the second's.
+
+    `smallest_p` is the least p-value that the test could have given, and `draws` the number of
+    random draws behind it, if it was simulated. It is `contrary` if the statistic points one way
+    and the difference the other, as the 5x2cv t can, which looks at one split.
+    """
+
+    statistic: float
+    p_value: float
+    difference: float
+    interval: Interval | None = None
+    zero_variance: bool = False
+    smallest_p: float = 0.0
+    draws: int | None = None
+    contrary: bool = False
+    in_last_bits: bool = False
+
+
+def ratio(numerator: float, denominator: float) -> float:
+    """A statistic: with no spread, it is 0 for no difference and infinite for any other."""
+    if numerator == 0:
+        return 0.0
+    return numerator / denominator if denominator else math.copysign(math.inf, numerator)

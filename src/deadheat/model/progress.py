@@ -1,0 +1,25 @@
+"""A progress bar on standard error."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Advance = Callable[[int], None]
+
+
+@contextmanager
+def progress_bar(title: str, total: int, show: bool | None, done: int = 0) -> Iterator[Advance]:
+    """With `show` None, the bar is there while the job runs, if that is in a terminal."""
+    from rich import progress
+    from rich.console import Console
+
+    # Left to itself in a notebook, rich would ask for ipywidgets.
+    console = Console(stderr=True, force_jupyter=False)
+    if show is False or not (show or console.is_terminal):
+        yield lambda steps: None
+        return
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    with progress.Progress(
+        title, *columns, console=console, transient=not show, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(title, total=total, completed=done)
+        yield lambda steps: bar.advance(task, steps)

@@ -1,0 +1,215 @@
+"""Tables with one row an example: saved predictions, or features and a target."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from deadheat.model.errors import InputError
+from deadheat.model.predictions import Column, Kind
+from deadheat.model.text import listing
+from deadheat.readers.columns import (
+    check_unique_names,
+    chosen_column,
+    is_index,
+    is_unnamed,
+    plain_name,
+)
+from deadheat.readers.numbers import MISSING, NotANumber, parse_scores
+from deadheat.readers.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ROW_NAME = re.compile(r"(sample|example|row|image|item|record|case)?(id|idx|index)|row|file(name)?")
+BOOLEANS = {"true": "1", "false": "0"}
+
+
+@dataclass(frozen=True)
+class Examples:
+    """`columns` are the predictions by model, or the features. `note` says how it was read."""
+
+    target: Column
+    columns: Any
+    groups: Sequence[str] | None
+    note: str
+
+
+def _roles(table: Table, role: str, target: str, group: str | None) -> tuple[int, int | None]:
+    check_unique_names(table)
+    first = chosen_column(table, role, target)
+    second = None if group is None else chosen_column(table, "group", group)
+    if first == second:
+        raise InputError(f"{table.source}: column {target!r} is given two roles. Choose one.")
+    return first, second
+
+
+def _names_rows(table: Table, column: int) -> bool:
+    return is_index(table, column) or bool(ROW_NAME.fullmatch(plain_name(table.header[column])))
+
+
+def _other_columns(table: Table, taken: Sequence[int | None]) -> list[int]:
+    columns = [c for c in range(len(table.header)) if c not in taken and not _names_rows(table, c)]
+    for column in columns:
+        if is_unnamed(table.header[column]):
+            raise InputError(f"{table.source}: column {column + 1} has no header. Name it.")
+    return columns
+
+
+def _note(table: Table, used: dict[str, list[int]]) -> str:
+    left = [c for c in range(len(table.header)) if not any(c in cs for cs in used.values())]
+    parts = [
+        f"{role} {listing([table.name(column) for column in columns], most=12)}"
+        for role, columns in (used | {"not used:": left}).items()
+        if columns
+    ]
+    return " ".join([*table.notes, f"{table.source}: {'; '.join(parts)}."])
+
+
+def _filled(table: Table, column: int) -> Sequence[str]:
+    cells = table.columns[column]
+    if "" in cells:
+        raise InputError(
+            f"{table.place(cells.index(''), column)} is empty. Fill it in, or delete the row."
+        )
+    return cells
+
+
+def _numbers(table: Table, column: int) -> Column:
+    values = table.scores([column])
+    for row in np.flatnonzero(np.isnan(values))[:1].tolist():
+        raise InputError(f"{table.place(row, column)} has no value. Fill it in, or delete the row.")
+    return values
+
+
+def _labels(table: Table, column: int) -> Column:
+    """Numbers if they all are, so that 1 and 1.0 are one class. True and False are 1 and 0."""
+    cells = _filled(table, column)
+    distinct = list({cell.casefold() for cell in set(cells)})
+    if set(distinct) <= set(BOOLEANS):
+        return np.array([cell.casefold() == "true" for cell in cells])
+    try:
+        is_number = set(distinct) - MISSING and parse_scores(distinct, table.decimal_comma).size
+    except NotANumber:
+        return np.array(cells)
+    if not is_number:
+        return np.array(cells)
+    values = _numbers(table, column)
+    is_whole = (np.floor(values) == values).all() and np.abs(values).max() < 2**53
+    return values.astype(int) if is_whole else values
+
+
+def read_predictions(
+    table: Table, truth: str, group: str | None, models: Sequence[str], kind: Kind
+) -> Examples:
+    truth_column, group_column = _roles(table, "truth", truth, group)
+    others = _other_columns(table, [truth_column, group_column])
+    true = (_numbers if kind is Kind.NUMBERS else _labels)(table, truth_column)
+    by_model = {table.header[column]: [column] for column in others}
+    if kind in (Kind.SCORES, Kind.PROBABILITIES):
+        by_model = _by_class(table, others, true, table.columns[truth_column]) or by_model
+    if models:
+        by_model = {
+            name: by_model.get(name) or [chosen_column(table, "model", name)] for name in models
+        }
+    if len(by_model) < 2:
+        raise InputError(f"{table.source} needs columns of predictions from two or more models.")
+
+    predicted: dict[str, Column] = {}
+    for name, columns in by_model.items():
+        if kind in (Kind.LABELS, Kind.TWO_LABELS):
+            predicted[name] = _predicted_labels(table, columns[0], true, truth_column, bool(models))
+            continue
+        if not models and any(table.columns[columns[0]]) and not table.is_numeric(columns[0]):
+            raise _not_predictions(table, columns[0], "holds text, and this metric needs numbers")
+        predicted[name] = np.column_stack([_numbers(table, column) for column in columns])
+    used = {
+        "truth from": [truth_column],
+        "groups from": [] if group_column is None else [group_column],
+        "predictions from": [column for columns in by_model.values() for column in columns],
+    }
+    groups = None if group_column is None else _filled(table, group_column)
+    return Examples(true, predicted, groups, _note(table, used))
+
+
+def _not_predictions(table: Table, column: int, fault: str) -> InputError:
+    return InputError(
+        f"{table.source}: column {table.name(column)} {fault}. If it is not a model's "
+        "predictions, name those that are with --model."
+    )
+
+
+def _predicted_labels(
+    table: Table, column: int, true: Column, truth_column: int, is_chosen: bool
+) -> Column:
+    said = _labels(table, column)
+    if true.dtype.kind == "U":
+        # Among text labels, one such as 10 is text too.
+        said = np.array(table.columns[column])
+    elif said.dtype.kind == "U" and table.is_numeric(column):
+        said = _numbers(table, column)
+    known = set(true.tolist())
+    strangers = sum(label not in known for label in said.tolist())
+    if not is_chosen and len(known) > 1 and said.dtype.kind != "f" and 2 * strangers > len(said):
+        fault = f"mostly holds values that {table.name(truth_column)} does not"
+        raise _not_predictions(table, column, fault)
+    return said
+
+
+def _by_class(
+    table: Table, columns: list[int], true: Column, written: Sequence[str]
+) -> dict[str, list[int]]:
+    """Models that each have a column a class, such as forest:cat and forest:dog."""
+    classes = [written[row] for row in np.unique(true, return_index=True)[1]]
+    found = {table.header[column]: column for column in columns}
+    # With two classes, net_0 and net_1 are as likely to be two models.
+    for mark in (":", "_") if len(classes) > 2 else (":",):
+        ending = mark + classes[0]
+        models = [name.removesuffix(ending) for name in found if name.endswith(ending)]
+        complete = [m for m in models if all(m + mark + label in found for label in classes)]
+        if complete:
+            return {m: [found[m + mark + label] for label in classes] for m in complete}
+    if len(classes) > 2:
+        raise InputError(
+            f"{table.source}: with {len(classes)} classes this metric needs a column for each "
+            f"model and class, named like 'forest:{classes[0]}'."
+        )
+    return {}
+
+
+def read_features(table: Table, target: str, group: str | None, drop: Sequence[str]) -> Examples:
+    target_column, group_column = _roles(table, "target", target, group)
+    dropped = [chosen_column(table, "dropped", name) for name in drop]
+    features = _other_columns(table, [target_column, group_column, *dropped])
+    if not features:
+        raise InputError(f"{table.source} has no columns of features beside the target.")
+    y = _labels(table, target_column)
+    if y.dtype.kind == "U" and table.is_numeric(target_column) and len(set(y)) > len(y) / 2:
+        y = _numbers(table, target_column)
+    used = {
+        "target from": [target_column],
+        "groups from": [] if group_column is None else [group_column],
+        "features from": features,
+    }
+    groups = None if group_column is None else _filled(table, group_column)
+    return Examples(y, _features(table, features), groups, _note(table, used))
+
+
+def _features(table: Table, columns: list[int]) -> "pd.DataFrame":
+    """Numbers as floats and the rest as text, with NaN where a cell is empty."""
+    import pandas as pd
+
+    def values(column: int) -> Any:
+        cells = table.columns[column]
+        if {cell.casefold() for cell in set(cells)} <= {*BOOLEANS, ""}:
+            return parse_scores([BOOLEANS.get(cell.casefold(), "") for cell in cells])
+        if not table.is_numeric(column):
+            return pd.Series([cell or np.nan for cell in cells], dtype=object)
+        try:
+            return table.scores([column])
+        except InputError as error:
+            raise InputError(f"{error} Or leave out the column with --drop.") from None
+
+    return pd.DataFrame({table.header[column]: values(column) for column in columns})

@@ -1,0 +1,140 @@
+"""The fold scores of a scikit-learn search: the fitted object, or its ``cv_results_``."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from deadheat.model.errors import InputError, option, unknown
+from deadheat.model.results import Folding, Records
+from deadheat.model.text import counted, listing
+from deadheat.readers.numbers import as_text
+from deadheat.readers.table import Table
+
+SPLIT_SCORE = re.compile(r"split(\d+)_test_(.+)")
+K_FOLD = {
+    "KFold",
+    "StratifiedKFold",
+    "GroupKFold",
+    "StratifiedGroupKFold",
+    "LeaveOneOut",
+    "LeaveOneGroupOut",
+}
+
+
+def has_split_scores(names: Iterable[object]) -> bool:
+    return any(SPLIT_SCORE.fullmatch(str(name)) for name in names)
+
+
+def is_search(source: object) -> bool:
+    return hasattr(source, "cv") and hasattr(source, "refit")
+
+
+def read_search(search: Any, metric: str | None) -> Records:
+    if not hasattr(search, "cv_results_"):
+        raise InputError("The search has no scores yet. Call its fit(X, y) first.")
+    if metric is None and search.multimetric_ and isinstance(search.refit, str):
+        metric = search.refit
+    records = read_records(as_table(search.cv_results_), metric)
+    if isinstance(search.scoring, str):
+        records = replace(records, metric=search.scoring)
+    folds, test_size = layout(search.cv, search.n_splits_)
+    numbers = [int(fold) - 1 for fold in records.labels["fold"]]
+    labels = records.labels | {
+        "run": [str(number // folds + 1) for number in numbers],
+        "fold": [str(number % folds + 1) for number in numbers],
+    }
+    return replace(records, labels=labels, folding=Folding(test_size, "corrected-t"))
+
+
+def layout(cv: Any, splits: int) -> tuple[int, float | None]:
+    """The folds in one run, and a test set's share of the rows if the splitter settles it."""
+    if cv is None or isinstance(cv, int) or type(cv).__name__ in K_FOLD:
+        return splits, 1 / splits
+    if hasattr(cv, "n_repeats"):
+        return splits // cv.n_repeats, cv.n_repeats / splits
+    if isinstance(cv, (list, tuple)):
+        tested = sum(len(test) for _, test in cv)
+        return splits, tested / (tested + sum(len(train) for train, _ in cv))
+    if type(cv).__name__.endswith("ShuffleSplit"):
+        test, train = cv.test_size, cv.train_size
+        if test is None and train is None:
+            return splits, cv._default_test_size
+        if type(test) is type(train):
+            return splits, test / (test + train)
+        if isinstance(test, float) and train is None:
+            return splits, test
+        if isinstance(train, float) and test is None:
+            return splits, 1 - train
+    return splits, None
+
+
+def as_table(results: Mapping[str, Any]) -> Table:
+    names = [name for name in results if name != "params" or "param_" not in " ".join(results)]
+    columns = [["" if v is None else as_text(v) for v in _listed(results[name])] for name in names]
+    if len(set(map(len, columns))) > 1:
+        raise InputError("The columns of cv_results_ differ in length.")
+    if "params" in results and "params" not in names:
+        # From the dicts, since a masked column does not tell None from "not set".
+        for index, name in enumerate(names):
+            if name.startswith("param_"):
+                key = name.removeprefix("param_")
+                columns[index] = [str(p[key]) if key in p else "" for p in results["params"]]
+    return Table("cv_results_", names, list(columns), range(len(columns[0])), is_file=False)
+
+
+def _listed(column: Any) -> list[Any]:
+    return list(column.tolist() if hasattr(column, "tolist") else column)
+
+
+def read_records(table: Table, metric: str | None) -> Records:
+    header, by_metric = table.header, dict[str, dict[int, int]]()
+    for column, name in enumerate(header):
+        if match := SPLIT_SCORE.fullmatch(name):
+            by_metric.setdefault(match[2], {})[int(match[1])] = column
+    if metric is None and len(by_metric) > 1:
+        raise InputError(
+            f"{table.source} has the metrics {listing(list(map(repr, by_metric)))}. "
+            f"Choose one with {option('score')}."
+        )
+    metric = metric or next(iter(by_metric))
+    if metric not in by_metric:
+        raise InputError(f"{table.source}: " + unknown("metric", metric, by_metric))
+    if "n_resources" in header and len(set(table.columns[header.index("n_resources")])) > 1:
+        raise InputError(
+            f"{table.source} is from a halving search, whose rounds use different resources and "
+            "splits. Keep the rows of one 'iter'."
+        )
+
+    names, splits = _candidates(table), sorted(by_metric[metric])
+    columns = [by_metric[metric][split] for split in splits]
+    size = len(names) * len(splits)
+    return Records(
+        table.source,
+        {
+            "algorithm": [name for name in names for _ in splits],
+            "problem": ["data"] * size,
+            "run": ["1"] * size,
+            "fold": [str(split + 1) for split in splits] * len(names),
+        },
+        table.scores(columns),
+        lambda at: table.place(at // len(splits), columns[at % len(splits)]),
+        (f"{table.source}: a search, with one row a model and {counted(len(splits), 'split')}.",),
+        better="higher",
+        metric=None if metric == "score" else metric,
+        folding=Folding(None, "corrected-t"),
+    )
+
+
+def _candidates(table: Table) -> list[str]:
+    """Named by their parameters, with their rows' numbers where that is not enough."""
+    by_name = dict(zip(table.header, table.columns, strict=True))
+    parameters = {name[6:]: cells for name, cells in by_name.items() if name.startswith("param_")}
+    names = [
+        " ".join(", ".join(f"{k}={v[row]}" for k, v in parameters.items() if v[row]).split())
+        or (by_name["params"][row] if "params" in by_name else "candidate")
+        for row in range(len(table.rows))
+    ]
+    seen = Counter(names)
+    return [f"{name} [{row}]" if seen[name] > 1 else name for row, name in enumerate(names)]
