@@ -2,8 +2,8 @@
 
     pip install '.[benchmarks]' && python benchmarks/classifier_speed.py
 
-Every timing is the first call in a fresh process, so starting the workers is counted. Imports and
-making the data are not.
+Every timing is the first call in a fresh process, so starting the workers is counted, except in
+the rows marked warm. Imports and making the data are not.
 """
 
 import itertools
@@ -26,10 +26,12 @@ EXAMPLES, RESAMPLES = 100_000, 2000
 Job = Callable[[], object]
 
 
-def forests(n_jobs: int | None) -> Job:
+def forests(trees: int, n_jobs: int | None, warm: bool = False) -> Job:
     """Five models by deadheat with `n_jobs`, or by mlxtend over the ten pairs if it is None."""
     X, y = make_classification(2000, 20, random_state=0)
-    models = {seed: RandomForestClassifier(70, random_state=seed) for seed in range(5)}
+    models = {seed: RandomForestClassifier(trees, random_state=seed) for seed in range(5)}
+    if warm:
+        dh.compare_models(models, X[:50], y[:50], n_jobs=n_jobs)
     if n_jobs:
         return lambda: dh.compare_models(models, X, y, n_jobs=n_jobs)
     from mlxtend.evaluate import combined_ftest_5x2cv
@@ -80,9 +82,11 @@ def main() -> None:
                 f"{name:34} {ours:10.2f} {peer:8.1f} {peer / ours:12.1f} {memory:8.0f}", flush=True
             )
 
-        peer, _ = pool.submit(timed, forests, None).result()
-        for n_jobs in (1, 2):
-            row(f"5 models, {peer / 200:.2f} s a fit, n_jobs={n_jobs}", peer, forests, n_jobs)
+        for trees in (70, 200):
+            peer, _ = pool.submit(timed, forests, trees, None).result()
+            for n_jobs, warm in ((1, False), (2, False), (2, True)):
+                name = f"{peer / 200:.2f} s a fit, n_jobs={n_jobs}" + ", warm" * warm
+                row(name, peer, forests, trees, n_jobs, warm)
         for metric, tests in (("f1", ["permutation"]), ("roc_auc", ["permutation", "delong"])):
             peer, _ = pool.submit(timed, interval, metric, None).result()
             for test in tests:

@@ -145,7 +145,7 @@ def test_delong_from_its_definition():
 
 
 def test_intervals_on_accuracy():
-    # Fagerland, Lydersen and Laake (Statistics in Medicine 33, 2014) use these counts.
+    # Bentur's counts, as in R's contingencytables: 6/23 ± 1.96 sqrt((10/23 - 36/529) / 23).
     a, b = np.repeat([1, 1, 0, 0], [1, 1, 7, 12]), np.repeat([1, 0, 1, 0], [1, 1, 7, 12])
     found = dh.compare_predictions([1] * 21, {"a": a, "b": b}).to_dict()
     assert found["pairs"][0]["interval"] == pytest.approx([0.013, 0.508], abs=5e-4)
