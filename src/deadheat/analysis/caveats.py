@@ -134,7 +134,7 @@ def _cases(marked: Bools, losses: Losses, joint: str) -> str:
 
 def noisy_ranks(losses: Losses, centres: Centres, ranks: Floats) -> list[Caveat]:
     noise = rounding_error(centres.value) * (NOISE / 2 / ROUNDING)
-    blurred = Centres(centres.value, np.maximum(centres.error, noise))
+    blurred = Centres(centres.value, np.maximum(centres.error, noise), centres.failed)
     problems = _problems_with(ranks_by_row(blurred) != ranks, losses)
     if not problems:
         return []

@@ -4,6 +4,7 @@ import numpy as np
 
 from deadheat.analysis import folds
 from deadheat.analysis.across_problems import across_problems
+from deadheat.analysis.failures import resolve
 from deadheat.analysis.one_problem import one_problem
 from deadheat.analysis.rank import rank
 from deadheat.analysis.settings import Settings, Verdict
@@ -16,9 +17,15 @@ from deadheat.model.results import Results
 
 def compare(results: Results, settings: Settings) -> Findings:
     settings.check_control(results.algorithms, results._source)
+    results, failures = resolve(results, settings.policy)
     on_folds = folds.are_tested(results, settings)
     ranking = rank(
-        results, settings.ranking, settings.two_sample_test, settings.ranking_alpha, settings.floor
+        results,
+        failures,
+        settings.ranking,
+        settings.two_sample_test,
+        settings.ranking_alpha,
+        settings.floor,
     )
     if on_folds:
         verdict = folds.one_data_set(results, ranking, settings)

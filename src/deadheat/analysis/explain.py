@@ -13,7 +13,7 @@ from deadheat.model.text import p_text
 
 def explain(ranking: Ranking, row: int) -> Explanation:
     losses, decisions, scheme = ranking._losses, ranking._decisions, SCHEMES[ranking.method]
-    ranks, centres = ranking._ranks[row], ranking._centres.value[row]
+    ranks, centres = ranking._ranks[row], ranking._centres.shown[row]
     order = np.lexsort((centres, ranks))
     names = [losses.algorithms[index] for index in order]
     reason, transitive, alike = f"{scheme.rule}.", None, []
@@ -38,6 +38,11 @@ def explain(ranking: Ranking, row: int) -> Explanation:
             f"a pair differs when its {test.title} test ({two_sample.PRECISION_NAMES[precision]}) "
             f"gives p < {p_text(decisions.level)}. 'Not shown to differ' is "
             f"{'' if transitive else 'not '}transitive here; {rule}."
+        )
+    if np.isinf(centres).any() and losses.cells.has_failures:
+        reason += (
+            f" Failed runs make a {scheme.centre_name} infinite; those are ordered by their share "
+            "of failures, and then by the rest."
         )
     return Explanation(
         losses.problems[row],

@@ -92,7 +92,7 @@ def warnings_of(test: FoldTest) -> list[Caveat]:
 
 def pair_up(results: Results, floor: float | None = None) -> Paired:
     labels = results._labels
-    split_of_row = list(zip(labels["run"].texts(), labels["fold"].texts(), strict=True))
+    split_of_row = list(zip(labels["run"], labels["fold"], strict=True))
     splits = sorted(set(split_of_row), key=lambda split: list(map(natural_key, split)))
     position = {split: index for index, split in enumerate(splits)}
     table = np.full((len(results.algorithms), len(splits)), np.nan)
@@ -103,7 +103,8 @@ def pair_up(results: Results, floor: float | None = None) -> Paired:
         raise InputError(
             f"{results._source}: {results.algorithms[model]!r} has no finite score on run "
             f"{splits[split][0]!r}, fold {splits[split][1]!r}. The tests of folds need every model "
-            "scored on the same splits: fill it in, or leave out that model."
+            "scored on the same splits: give "
+            f"a number with {option('failed')}, or leave it out with {option('exclude')}."
         )
     folds = list(Counter(run for run, _ in splits).values())
     return Paired(dict(zip(results.algorithms, table, strict=True)), folds)

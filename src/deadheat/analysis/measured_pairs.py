@@ -102,8 +102,9 @@ def limits(
     caveats = []
     if flat := [label for label, m in zip(labels, measured, strict=True) if m.zero_variance]:
         message = (
-            f"For {listing(flat, most=3)}, the difference does not vary, so the test has no "
-            "estimate of its noise. A p-value of 0 says only that: report the difference itself."
+            f"For {listing(flat, most=3)}, the difference does not vary (within a run, for the "
+            "5x2cv tests), so there is no estimate of its noise. A p-value of 0 says only that: "
+            "report the difference itself."
         )
         caveats.append(Caveat("zero_variance", message))
     pairs = list(zip(labels, measured, adjusted, strict=True))

@@ -8,7 +8,7 @@ from deadheat.analysis import caveats
 from deadheat.analysis.pairs import decided_pairs, pairs_to_test
 from deadheat.analysis.settings import Settings, Verdict
 from deadheat.kernels.arrays import Cells, Floats, Ints
-from deadheat.kernels.centres import Centres, differences, means
+from deadheat.kernels.centres import differences, means
 from deadheat.kernels.ranks import average_ranks
 from deadheat.kernels.significance import Precision
 from deadheat.methods import two_sample
@@ -35,7 +35,7 @@ def one_problem(ranking: Ranking, settings: Settings) -> Verdict:
     # reverse the order of the means.
     by_centre = average_ranks(centres)
     lead = np.sign(by_centre[second] - by_centre[first]) + decisions.lead[0, first, second]
-    gap = differences(*(Centres(centres.value[i], centres.error[i]) for i in (first, second)))
+    gap = differences(centres.row(first), centres.row(second))
     pairs = decided_pairs(
         losses.algorithms,
         first,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from deadheat.analysis.compare import findings
+from deadheat.analysis.failures import Policy, resolve
 from deadheat.analysis.measured_pairs import PairTest, decide_pairs, outcome
 from deadheat.analysis.rank import rank
 from deadheat.analysis.settings import Settings, Verdict
@@ -15,10 +16,12 @@ from deadheat.methods.prediction_tests import MCNEMAR_FORMS, Area
 from deadheat.model.caveat import Caveat
 from deadheat.model.errors import InputError, choose, option
 from deadheat.model.findings import Findings, Interval, Scores
+from deadheat.model.labels import Labels
 from deadheat.model.predictions import Predictions
 from deadheat.model.progress import progress_bar
 from deadheat.model.ranking import Ranking
-from deadheat.model.results import Records, Results, validated
+from deadheat.model.records import Records
+from deadheat.model.results import Results, validated
 from deadheat.model.text import counted
 
 MCNEMAR_TESTS = {form.name: form for form in MCNEMAR_FORMS.values()}
@@ -60,7 +63,13 @@ def compare_predictions(
         for name, predicted in given.by_model.items()
     }
     results = _results(given, metric, values)
-    job = _Job(given, metric, values, rank(results, "mean", "ad", settings.alpha, None), settings)
+    job = _Job(
+        given,
+        metric,
+        values,
+        rank(*resolve(results, Policy()), "mean", "ad", settings.alpha, None),
+        settings,
+    )
     if test == "permutation":
         verdict = _permutation(job, draws)
     else:
@@ -102,7 +111,11 @@ def _results(given: Predictions, metric: Metric, values: dict[str, float]) -> Re
     size = len(values)
     records = Records(
         given.source,
-        {"algorithm": list(values), "problem": ["test set"] * size, "run": ["1"] * size},
+        {
+            "algorithm": Labels.of(values),
+            "problem": Labels.same("test set", size),
+            "run": Labels.same("1", size),
+        },
         np.array(list(values.values())),
         str,
         caveats=given.caveats,

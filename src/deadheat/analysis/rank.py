@@ -12,15 +12,21 @@ from deadheat.kernels.ranks import equivalence_classes, ranks_by_row
 from deadheat.methods import two_sample
 from deadheat.methods.schemes import SCHEMES
 from deadheat.model.errors import InputError, checked_alpha, choose, option
+from deadheat.model.failures import Failures
 from deadheat.model.ranking import Losses, Ranking
 from deadheat.model.results import Results
 from deadheat.model.text import natural_key
 
 
 def rank(
-    results: Results, method: str | None, test: str, alpha: float, floor: float | None
+    results: Results,
+    failures: Failures,
+    method: str | None,
+    test: str,
+    alpha: float,
+    floor: float | None,
 ) -> Ranking:
-    """Rank by `method`; None means DSC wherever the design and the run counts allow it."""
+    """Rank what `failures.resolve` gave. No `method` means DSC, wherever the runs allow it."""
     pair_test = choose("two-sample test", test, two_sample.TWO_SAMPLE_TESTS)
     alpha = checked_alpha(alpha)
     losses = _losses(results, floor)
@@ -62,27 +68,19 @@ def rank(
     if scheme.orders_by_mean:
         found += caveats.infinite_means(losses, centres)
     return Ranking(
-        method, tuple(not_transitive), tuple(found), losses, ranks, centres, decisions, explain
+        method,
+        tuple(not_transitive),
+        tuple(found),
+        losses,
+        ranks,
+        centres,
+        decisions,
+        explain,
+        failures,
     )
 
 
 def _losses(results: Results, floor: float | None) -> Losses:
-    source = results._source
-    if results.better is None:
-        raise InputError(
-            f"{source} does not say which scores are better. Add {option('better', 'lower')} for "
-            f"errors and costs, or {option('better', 'higher')} for accuracies and rewards."
-        )
-    if len(results.algorithms) < 2:
-        raise InputError(
-            f"{source} has only one algorithm, {results.algorithms[0]!r}. Add at least one more, "
-            f"or name the right column with {option('algorithm')}."
-        )
-    if holes := results._holes():
-        raise InputError(
-            f"{source}: {holes}. Every algorithm needs every problem: check the spelling, add the "
-            "missing runs, or remove those problems or algorithms."
-        )
     if floor is not None and not (isinstance(floor, Real) and math.isfinite(floor)):
         raise InputError(f"floor must be a finite number, such as 1e-8, not {floor!r}.")
 
@@ -93,11 +91,15 @@ def _losses(results: Results, floor: float | None) -> Losses:
     )
     cells = results._cells(problems, algorithms)
     scores = cells.values if floor is None else np.maximum(cells.values, float(floor))
+    losses, failed = scores if results.better == "lower" else -scores, np.isnan(scores)
+    if failed.any():
+        # Even a finished run with an infinite score is ahead of a failed one.
+        losses = np.where(failed, np.inf, np.minimum(losses, np.finfo(float).max))
     return Losses(
-        Cells(scores if results.better == "lower" else -scores, cells.sizes),
+        Cells(losses, cells.sizes, bool(failed.any())),
         tuple(results.problems[index] for index in problems),
         tuple(results.algorithms[index] for index in algorithms),
-        results.better,
+        str(results.better),
         None if floor is None else float(floor),
     )
 

@@ -1,8 +1,9 @@
 """The options of a comparison, and what each kind of comparison hands back."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from deadheat.analysis.failures import Policy
 from deadheat.methods.fold_tests import FOLD_TESTS
 from deadheat.methods.omnibus import OMNIBUS_TESTS
 from deadheat.methods.posthoc import ADJUSTMENTS, POSTHOC_TESTS
@@ -35,6 +36,7 @@ class Settings:
     tie_correction: bool = True
     floor: float | None = None
     test_size: float | None = None
+    policy: Policy = field(default_factory=Policy)
 
     def __post_init__(self) -> None:
         # Checked here, so that a typo is caught even where the data leave an option unused.

@@ -1,7 +1,10 @@
 """Ranking and comparing algorithms over problems."""
 
+from typing import Any
+
 from deadheat.analysis import compare as comparing
 from deadheat.analysis import rank as ranking_step
+from deadheat.analysis.failures import Policy, resolve
 from deadheat.analysis.settings import Settings
 from deadheat.api.comparison import Comparison
 from deadheat.api.reading import read
@@ -16,6 +19,8 @@ def rank(
     alpha: float = 0.05,
     better: str | None = None,
     floor: float | None = None,
+    failed: str | float | None = None,
+    drop_incomplete: bool = False,
 ) -> Ranking:
     """Rank the algorithms on each problem.
 
@@ -32,6 +37,8 @@ def rank(
         Required unless `results` says it.
     floor : float, optional
         Raise every score below this to it.
+    failed, drop_incomplete
+        As in `compare`.
 
     Returns
     -------
@@ -43,7 +50,8 @@ def rank(
     >>> dh.rank(dh.example(), test="ks").algorithms[-1]
     'Random search'
     """
-    return ranking_step.rank(read(results, better), method, test, alpha, floor)
+    complete = resolve(read(results, better), Policy(failed, drop_incomplete))
+    return ranking_step.rank(*complete, method, test, alpha, floor)
 
 
 def compare(
@@ -60,13 +68,11 @@ def compare(
     ranking_alpha: float | None = None,
     tie_correction: bool = True,
     floor: float | None = None,
+    failed: str | float | None = None,
+    drop_incomplete: bool = False,
     test_size: float | None = None,
     random_state: int | None = 0,
-    algorithm: str | None = None,
-    problem: str | None = None,
-    run: str | None = None,
-    score: str | None = None,
-    encoding: str | None = None,
+    **reading: Any,
 ) -> Comparison:
     """Find out which algorithms are better than which.
 
@@ -76,7 +82,7 @@ def compare(
 
     Parameters
     ----------
-    source : path, list of paths, data frame, dict, fitted search or Results
+    source : path, list of paths, data frame, array, dict or Results
         See `read`.
     better : {"lower", "higher"}, optional
         Required unless the source says it.
@@ -99,12 +105,17 @@ def compare(
         Correct the omnibus test for tied ranks. False gives the DSC paper's numbers.
     floor : float, optional
         Raise every score below this to it, whichever direction is better.
+    failed : {"worst", "drop"} or float, optional
+        Rank failed runs below every finished one, leave them out, or give them this score.
+        Without it, a failed run is an error.
+    drop_incomplete : bool, default False
+        Leave out the problems that some algorithm lacks, which are otherwise an error.
     test_size : float, optional
         For "corrected-t": a test set's share of the rows, if not one over the folds in a run.
     random_state : int, default 0
         The seed for methods that draw random numbers. None of those above does.
-    algorithm, problem, run, score, encoding : str, optional
-        See `read`.
+    **reading
+        The options of `read`, such as `score`, `metric`, `only` and `exclude`.
 
     Returns
     -------
@@ -136,14 +147,7 @@ def compare(
         tie_correction=tie_correction,
         floor=floor,
         test_size=test_size,
+        policy=Policy(failed, drop_incomplete),
     )
-    results = read(
-        source,
-        better,
-        algorithm=algorithm,
-        problem=problem,
-        run=run,
-        score=score,
-        encoding=encoding,
-    )
+    results = read(source, better, **reading)
     return Comparison(comparing.compare(results, settings), results)

@@ -8,7 +8,8 @@ from deadheat.api.comparison import Comparison
 from deadheat.api.models import compare_models
 from deadheat.api.predictions import compare_predictions, named_metric
 from deadheat.model.errors import InputError
-from deadheat.readers import delimited, examples
+from deadheat.readers import formats
+from deadheat.readers.request import Request
 
 Notes = tuple[str, ...]
 
@@ -19,13 +20,15 @@ def predictions_in(
     group: str | None,
     models: Sequence[str],
     encoding: str | None,
+    decimal: str | None,
     metric: str,
     **options: Any,
 ) -> tuple[Comparison, Notes]:
+    from deadheat.readers import examples
+
+    reading = Request(encoding=encoding, decimal=decimal)
     kind = named_metric(metric).kind
-    read = examples.read_predictions(
-        delimited.read_table(path, encoding), truth, group, models, kind
-    )
+    read = examples.read_predictions(formats.read_table(path, reading), truth, group, models, kind)
     try:
         found = compare_predictions(
             read.target, read.columns, metric, groups=read.groups, **options
@@ -42,16 +45,19 @@ def models_on(
     drop: Sequence[str],
     models: Sequence[str],
     encoding: str | None,
+    decimal: str | None,
     **options: Any,
 ) -> tuple[Comparison, Notes]:
     from deadheat.fitting.importing import import_models
+    from deadheat.readers import examples
 
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("A file is given twice, and would count as two data sets. Give it once.")
+    reading = Request(encoding=encoding, decimal=decimal)
     stems_differ = len({path.stem for path in paths}) == len(paths)
     read = {
         path.stem if stems_differ else str(path): examples.read_features(
-            delimited.read_table(path, encoding), target, group, drop
+            formats.read_table(path, reading), target, group, drop
         )
         for path in paths
     }

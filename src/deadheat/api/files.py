@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,10 +27,11 @@ def tidy_csv(results: Results) -> str:
     for labels in results._labels.values():
         safe = [as_spreadsheet_text(printable(name)) for name in labels.names]
         columns.append([safe[code] for code in labels.codes.tolist()])
+    scores = ["" if math.isnan(score) else score for score in results._scores.tolist()]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow([*results._labels, "score"])
-    writer.writerows(zip(*columns, results._scores.tolist(), strict=True))
+    writer.writerows(zip(*columns, scores, strict=True))
     return text.getvalue()
 
 

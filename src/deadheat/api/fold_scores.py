@@ -26,6 +26,7 @@ def fold_scores(
 ) -> Results:
     """`datasets` holds (X, y) or (X, y, groups) by name; the name of a lone one is empty."""
     from deadheat.fitting import engine
+    from deadheat.fitting.dispatch import Running
     from deadheat.fitting.splits import Plan
 
     if len(datasets) > 1 and not (cv is None or isinstance(cv, int) or hasattr(cv, "split")):
@@ -35,7 +36,7 @@ def fold_scores(
     )
     checked = [_data(name, *parts) for name, parts in datasets.items()]
     records = engine.cross_validate(
-        models, [data for data, _ in checked], scoring, plan, engine.Running(**running)
+        models, [data for data, _ in checked], scoring, plan, Running(**running)
     )
     caveats = dict.fromkeys([*records.caveats, *(c for _, found in checked for c in found)])
     folding = replace(records.folding, test=test.name)
@@ -48,6 +49,8 @@ def _data(name: str, X: Any, y: Any, groups: Any = None) -> tuple["Data", tuple[
 
     with named_in_errors(name):
         target = arrays.as_array(y, "y")
+        if target.dtype.kind == "f":
+            arrays.as_floats(target, "y")
         numbers = None if groups is None else arrays.group_numbers(groups, len(target), "y")
         # A series stays one, for pipelines that align on its index.
         kept = (

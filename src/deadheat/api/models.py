@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from deadheat.analysis.compare import compare
@@ -12,7 +11,7 @@ from deadheat.api.fold_scores import fold_scores
 from deadheat.api.reading import read
 from deadheat.methods.fold_tests import FOLD_TESTS
 from deadheat.model.errors import InputError, choose
-from deadheat.model.results import Results
+from deadheat.model.results import Results, validated
 from deadheat.readers import search
 from deadheat.readers.nested import named
 
@@ -142,12 +141,9 @@ def _existing(
         )
     if cv is None:
         return results
-    splits = int(results._sizes.max())
-    test_size = search.layout(cv, splits)[1]
-    if test_size is None or (isinstance(cv, int) and cv != splits):
+    splits, made = int(results._sizes.max()), search.count_splits(cv)
+    if made not in (None, splits) or len(results._labels["run"].names) > 1:
         raise InputError(
-            f"cv does not tell the size of these {splits} splits' test sets. Give it as "
-            "compare(scores, test_size=...)."
+            f"cv does not match these {splits} splits, or they are in runs already. Leave it out."
         )
-    folding = replace(results._folding, test_size=test_size, test="corrected-t")
-    return replace(results, _folding=folding)
+    return validated(search.with_splitter(results._records(), cv), None)

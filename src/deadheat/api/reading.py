@@ -1,33 +1,67 @@
 """Getting results in."""
 
+from collections.abc import Sequence
 from importlib import resources
+from typing import Any
 
 from deadheat.model.results import Results
 from deadheat.readers import sources
+from deadheat.readers.request import Request
+
+Names = str | Sequence[str] | None
 
 
 def read(
     source: object,
     better: str | None = None,
     *,
-    algorithm: str | None = None,
-    problem: str | None = None,
-    run: str | None = None,
+    algorithm: Names = None,
+    problem: Names = None,
+    run: Names = None,
     score: str | None = None,
+    metric: str | None = None,
+    columns: str | None = None,
+    each_file: str | None = None,
+    sheet: Names = None,
+    only: Names = None,
+    exclude: Names = None,
+    budget: float | str | None = None,
+    target: float | None = None,
+    decimal: str | None = None,
     encoding: str | None = None,
 ) -> Results:
-    """Read and validate scores.
+    """Read and validate scores. Failed runs are kept, for `compare` to apply a policy to.
 
     Parameters
     ----------
-    source : path, list of paths, data frame, dict, fitted search or Results
-        A CSV file or a pandas, Polars or Arrow frame, either long (one row a score) or wide (one
-        column an algorithm); or ``{algorithm: {problem: [runs]}}``; or a fitted scikit-learn
-        search, or its ``cv_results_``.
+    source : path, list of paths, open file, data frame, array, dict, fitted search or Results
+        Files, folders or archives of tables (CSV, Excel, ODS, Parquet, JSON) or of COCO or
+        IOHprofiler logs; "-" for standard input; a pandas, Polars or Arrow frame; an array of
+        problems by algorithms (by runs); ``{algorithm: {problem: [runs]}}``; or a fitted
+        scikit-learn search, or its ``cv_results_``.
     better : {"lower", "higher"}, optional
-        Which scores are better. If left out, give it to `rank` or `compare`.
-    algorithm, problem, run, score : str, optional
-        The columns with these roles, where their names are not the usual ones.
+        Which scores are better. If the source does not say, give it here or to `compare`.
+    algorithm, problem, run : str or list of str, optional
+        The column or columns with each role, where their names are not the usual ones. For an
+        array, the names of the algorithms and the problems.
+    score : str, optional
+        The column of scores.
+    metric : str, optional
+        Which metric: a value in the metric column, or else a column of scores.
+    columns : {"algorithms", "runs", "problems"}, optional
+        What the columns of scores stand for, where that is not clear.
+    each_file : {"algorithm", "problem", "run"}, optional
+        What each file or sheet holds, to be named after it.
+    sheet : str or list of str, optional
+        The sheets to read. By default, all that are visible and hold numbers.
+    only, exclude : str or list of str, optional
+        Algorithms or problems to keep, or to leave out. ``*`` and ``?`` are wildcards.
+    budget : number or str, optional
+        For logs: take the value after this many evaluations; "100d" is 100 times the dimension.
+    target : float, optional
+        For logs: take the evaluations to reach this value. A run that misses it has failed.
+    decimal : {".", ","}, optional
+        The decimal mark, where the numbers leave it in doubt.
     encoding : str, optional
         The encoding of the files, if not UTF-8.
 
@@ -38,18 +72,34 @@ def read(
     Raises
     ------
     InputError
-        If a score is missing or not a number, a key is repeated, or the layout is ambiguous.
+        If a score is not a number, a key is repeated, or the layout is ambiguous.
 
     Examples
     --------
     >>> import deadheat as dh
     >>> import pandas as pd
-    >>> wide = pd.DataFrame({"dataset": ["iris", "wine"], "A": [0.9, 0.8], "B": [0.7, 0.6]})
+    >>> wide = pd.DataFrame({"dataset": ["iris", "wine"], "A": [0.9, 0.8], "B": [0.7, None]})
     >>> dh.read(wide, better="higher")
-    <Results: 2 algorithms, 2 problems, 1 value each; higher is better>
+    <Results: 2 algorithms, 2 problems, 1 value each, 1 failed; higher is better>
+    >>> dh.read(dh.example(), only=["CMA-ES", "f0*"])
+    <Results: 1 algorithm, 9 problems, 15 runs each; lower is better>
     """
-    columns = {"algorithm": algorithm, "problem": problem, "run": run, "score": score}
-    return sources.read(source, better, columns, encoding)
+    # Request makes a tuple of each option that takes several names.
+    several: dict[str, Any] = {"algorithm": algorithm, "problem": problem, "run": run}
+    several |= {"sheet": sheet, "only": only, "exclude": exclude}
+    request = Request(
+        better,
+        score=score,
+        metric=metric,
+        columns=columns,
+        each_file=each_file,
+        budget=budget,
+        target=target,
+        decimal=decimal,
+        encoding=encoding,
+        **several,
+    )
+    return sources.read(source, request)
 
 
 def example() -> Results:

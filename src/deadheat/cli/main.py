@@ -1,5 +1,6 @@
 """The deadheat command."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,10 @@ import deadheat
 from deadheat.api import files as output_files
 from deadheat.cli import classifiers, options
 from deadheat.cli.output import Output, tell
-from deadheat.model.text import printable
+from deadheat.model.text import by_algorithm, printable
+from deadheat.readers.request import Request
 
-READ_OPTIONS = ("better", "algorithm", "problem", "run", "score", "encoding")
+READ_OPTIONS = [field.name for field in fields(Request)]
 
 
 class Mistake(click.ClickException):
@@ -37,10 +39,11 @@ def main() -> None:
 @options.analysis
 @options.output
 def compare(files: tuple[str, ...], **given: Any) -> None:
-    """Compare the algorithms in one or more CSV files.
+    """Compare the algorithms in files, folders or archives; - is standard input.
 
-    A file has one row a run (columns such as algorithm, problem, run, score), or one row a
-    problem and one column an algorithm.
+    They may hold tables (CSV, Excel, ODS, Parquet, JSON) or COCO or IOHprofiler logs. A table has
+    one row a run (columns such as algorithm, problem, run, score), or one column an algorithm, or
+    is one algorithm's, with problems down and runs across.
     """
     results = deadheat.read(files, **{name: given.pop(name) for name in READ_OPTIONS})
     _compare(results, results.notes, **given)
@@ -60,8 +63,10 @@ def read(files: tuple[str, ...], **given: Any) -> None:
     """Print the files as they were understood, as tidy CSV."""
     results = deadheat.read(files, **given)
     tell(*results.notes, f"Found {results._summary()}.", *(c.message for c in results._caveats))
+    if failed := by_algorithm(results.failed_runs):
+        tell(f"Failed runs, printed with no score: {failed}. To compare, choose --failed.")
     if holes := results._holes():
-        tell(f"These cannot be compared yet: {holes}.")
+        tell(f"Incomplete: {holes}. To compare, add --drop-incomplete.")
     click.echo(output_files.tidy_csv(results).encode(), nl=False)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from deadheat.analysis.settings import CHOICES
+from deadheat.readers.request import ACROSS, EACH_FILE
 
 Command = Callable[..., Any]
 
@@ -25,8 +26,19 @@ def _choice(name: str, text: str, default: str | None = None) -> Callable[[Comma
     return click.option(f"--{name}", type=choices, default=default, show_default=True, help=text)
 
 
-encoding = click.option("--encoding", metavar="NAME", help="The files' encoding, if not UTF-8.")
+encoding = _together(
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if in doubt."),
+    click.option("--encoding", metavar="NAME", help="The files' encoding, if not UTF-8."),
+)
 seed = click.option("--random-state", default=0, show_default=True, help="The seed.")
+
+
+def _stand_in(context: click.Context, parameter: click.Parameter, value: str | None) -> object:
+    try:
+        return value and float(value)
+    except ValueError:
+        return str(value).lower()
+
 
 reading = _together(
     click.argument("files", nargs=-1, required=True, metavar="FILE..."),
@@ -36,9 +48,31 @@ reading = _together(
         help="Which scores are better.",
     ),
     *(
-        click.option(f"--{role}", metavar="COLUMN", help=f"The column that holds the {role}.")
-        for role in ("algorithm", "problem", "run", "score")
+        click.option(
+            f"--{role}", multiple=True, metavar="COLUMN", help=f"The {role}'s column, or columns."
+        )
+        for role in ("algorithm", "problem", "run")
     ),
+    click.option("--score", metavar="COLUMN", help="The column of scores."),
+    click.option("--metric", metavar="NAME", help="Which metric, where there are several."),
+    click.option(
+        "--columns", type=click.Choice(list(ACROSS)), help="What the columns of scores stand for."
+    ),
+    click.option("--each-file", type=click.Choice(EACH_FILE), help="What each file or sheet is."),
+    click.option("--sheet", multiple=True, metavar="NAME", help="Read only these sheets."),
+    click.option(
+        "--only",
+        multiple=True,
+        metavar="NAME",
+        help="Keep these algorithms or problems. Repeat it, or use commas; * and ? are wildcards.",
+    ),
+    click.option("--exclude", multiple=True, metavar="NAME", help="Leave these out, likewise."),
+    click.option(
+        "--budget",
+        metavar="N|Nd",
+        help="For logs: the value after N evaluations, or N times the dimension.",
+    ),
+    click.option("--target", type=float, help="For logs: the evaluations to reach this value."),
     encoding,
 )
 
@@ -62,6 +96,13 @@ analysis = _together(
         help="Correct the omnibus test for tied ranks.",
     ),
     click.option("--floor", type=float, help="Raise scores below this to it (1e-8 on BBOB)."),
+    click.option(
+        "--failed",
+        metavar="worst|drop|NUMBER",
+        callback=_stand_in,
+        help="Rank failed runs last, leave them out, or give them this score.",
+    ),
+    click.option("--drop-incomplete", is_flag=True, help="Drop problems that an algorithm lacks."),
     click.option(
         "--test-size", type=float, help="For corrected-t: a test set's share of the rows."
     ),

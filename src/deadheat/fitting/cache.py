@@ -4,7 +4,7 @@ import json
 import math
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -25,17 +25,22 @@ def identify(value: object, what: str) -> str:
             f"{what} holds or refers to something whose state cannot be read ({error}), so a "
             f"cached score could be stale. Remove that, or leave out {option('cache')}."
         ) from error
+    return before_fitting(digest)
+
+
+def before_fitting(digest: str) -> str:
     return _BEFORE_FITTING.get(digest, digest)
 
 
 @contextmanager
-def allowing_side_effects(identified: list[tuple[object, str]]) -> Iterator[None]:
+def allowing_side_effects(identified: list[tuple[Callable[[], str], str]]) -> Iterator[None]:
+    """Takes ways to compute a digest, each with the digest as it is now."""
     try:
         yield
     finally:
-        for value, before in identified:
+        for digest, before in identified:
             with suppress(Exception):  # The next run will then say what is wrong.
-                _BEFORE_FITTING[fingerprint(value)] = before
+                _BEFORE_FITTING[digest()] = before
 
 
 class Cache:

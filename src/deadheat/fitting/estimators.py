@@ -130,4 +130,4 @@ def should_stratify(models: Mapping[str, Any], y: Any, scoring: Scoring) -> bool
             "y is continuous, and accuracy needs class labels. For regressors choose a metric "
             f"such as {option('scoring', 'r2')}."
         )
-    return target in CLASSIFICATION and not all(map(is_regressor, models.values()))
+    return target in CLASSIFICATION and not any(map(is_regressor, models.values()))

@@ -6,13 +6,17 @@ edit. Here the user's own code is followed through everything it refers to, as i
 
 import copyreg
 import dis
+import gc
 import hashlib
 import io
+import random
 import sys
 import threading
 import types
+import weakref
 from collections.abc import Iterator
 from contextlib import suppress
+from enum import Enum
 from functools import cached_property
 from importlib import import_module, util
 from pathlib import Path
@@ -35,11 +39,21 @@ STATELESS = (
 BOOKKEEPING = {"_abc_impl", "_abc_cache", "_value2member_map_"}
 
 
-def fingerprint(value: object) -> str:
-    """Raises whatever pickling raises, for an object whose state cannot be read."""
+class Package(str):
+    """An installed package, by name."""
+
+
+def fingerprint(value: object, packages: bool = True, own_names: set[str] | None = None) -> str:
+    """Raises whatever pickling raises, for an object whose state cannot be read.
+
+    Without `packages`, installed code counts by its name alone. `own_names` collects the import
+    paths of the user's code that is met.
+    """
     digest, seen, waiting = hashlib.sha256(), dict[int, tuple[int, object]](), [value]
     while waiting:
         item = waiting.pop()
+        if type(item) is Package:
+            item = package_digest(item) if packages else str(item)
         if type(item) in PLAIN:
             text = item if isinstance(item, bytes) else repr(item).encode()
             digest.update(b"%s %d " % (type(item).__name__.encode(), len(text)) + text)
@@ -51,9 +65,26 @@ def fingerprint(value: object) -> str:
             # Held, so that its id is not given to another object.
             seen[id(item)] = len(seen), item
             parts = _parts(item)
+            if own_names is not None:
+                own_names.update(_own_name(item))
             digest.update(b"%s %d " % (type(item).__name__.encode(), len(parts)))
             waiting += reversed(parts)
     return digest.hexdigest()
+
+
+def _own_name(item: Any) -> list[str]:
+    if isinstance(item, types.ModuleType):
+        module, name = item.__name__, ""
+    elif isinstance(item, (type, types.FunctionType)) and _is_importable(item):
+        module, name = item.__module__, item.__qualname__.partition(".")[0]
+    else:
+        return []
+    # What a script or a notebook defines is sent to the workers whole.
+    return (
+        []
+        if module in ("__main__", "__mp_main__") or is_installed(module)
+        else [f"{module}:{name}"]
+    )
 
 
 def _parts(item: Any) -> list[Any]:
@@ -62,18 +93,32 @@ def _parts(item: Any) -> list[Any]:
     if type(item) in (dict, types.MappingProxyType):
         return list(item.items())
     if type(item) in (set, frozenset):
-        return sorted(map(fingerprint, item))
+        return sorted(item, key=_order_in_a_set)
     if type(item) in (np.ndarray, np.memmap):
         if item.dtype.hasobject or not item.size:
             return [repr(item.dtype), item.shape, item.tolist()]
+        if item.dtype.names:  # The padding between fields holds anything.
+            return [repr(item.dtype), *(item[name] for name in item.dtype.names)]
         return [repr(item.dtype), item.shape, np.ascontiguousarray(item).ravel().view("u1").data]
     if is_sparse(item):
         # Its attributes include flags that are set as it is used.
         entries = item.tocoo()
         return [type(item), item.shape, entries.data, *entries.coords]
-    if isinstance(item, STATELESS) or (isinstance(item, io.IOBase) and not item.readable()):
-        return []
-    return _code_parts(item) or _reduced(item)
+    if isinstance(item, weakref.ref):
+        return [item()]
+    return [] if _is_stateless(item) else _code_parts(item) or _reduced(item)
+
+
+def _order_in_a_set(item: Any) -> str:
+    return repr(item) if isinstance(item, (*PLAIN, Enum)) else fingerprint(item, packages=False)
+
+
+def _is_stateless(item: Any) -> bool:
+    if isinstance(item, io.IOBase):
+        return item.closed or not item.readable()
+    # Every fit seeds the global generators.
+    is_global = item is np.random.mtrand._rand or item is vars(random)["_inst"]
+    return is_global or isinstance(item, STATELESS)
 
 
 def _code_parts(item: Any) -> list[Any]:
@@ -97,13 +142,13 @@ def _code_parts(item: Any) -> list[Any]:
         return [item.fget, item.fset, item.fdel]
     if isinstance(item, cached_property):
         return [item.func]
-    if "__wrapped__" in getattr(item, "__dict__", ()):
-        return [type(item), item.__wrapped__]
+    if type(item).__module__.startswith("numba.") and hasattr(item, "py_func"):
+        return [type(item), item.py_func]
     return []
 
 
 def _by_name(module: str, name: str) -> list[Any]:
-    return [module, name, package_digest(module.partition(".")[0])]
+    return [module, name, Package(module.partition(".")[0])]
 
 
 def _is_importable(item: Any) -> bool:
@@ -131,6 +176,8 @@ def _module(module: types.ModuleType) -> list[Any]:
 
 def _function(function: types.FunctionType) -> list[Any]:
     home = function.__globals__.get("__name__")
+    if home == "functools" and hasattr(function, "registry"):  # From singledispatch.
+        return [function.registry]
     cells = []
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # The cell is still empty.
@@ -175,5 +222,11 @@ def _reduced(item: Any) -> list[Any]:
     reduced: Any = reduce(item) if reduce else item.__reduce_ex__(4)
     if isinstance(reduced, str):
         module = getattr(item, "__module__", None) or type(item).__module__
-        return [reduced, sys.modules.get(module)]
+        # A name alone would hide the function inside lru_cache or np.frompyfunc.
+        inner = [f for f in gc.get_referents(item) if isinstance(f, types.FunctionType)]
+        return [reduced, sys.modules.get(module), inner]
+    state = reduced[2] if len(reduced) > 2 else None
+    if hasattr(item, "rvs") and isinstance(state, dict) and "_random_state" in state:
+        # A SciPy distribution carries a copy of the global generator, which a search never uses.
+        reduced = *reduced[:2], state | {"_random_state": None}
     return [type(item), *(list(p) if isinstance(p, Iterator) else p for p in reduced)]

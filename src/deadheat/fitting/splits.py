@@ -127,13 +127,13 @@ def _check(data: Data, number: int, train: Ints, test: Ints) -> None:
 
 
 def _numbered(rows: list[tuple[Ints, Ints]], size: int) -> list[Split]:
-    """In runs, if the test sets cover every row once, time after time. Otherwise in one run."""
+    """In runs, if the test sets cover every row once, time after time. Otherwise each is a run."""
     ends = np.cumsum([len(test) for _, test in rows])
     folds = int(np.searchsorted(ends, size)) + 1
     for start in range(0, len(rows), folds):
         tested = np.concatenate([test for _, test in rows[start : start + folds]])
         if not np.array_equal(np.sort(tested), np.arange(size)):
-            folds = len(rows)
+            folds = 1
             break
     return [Split(i // folds + 1, i % folds + 1, *sets) for i, sets in enumerate(rows)]
 
@@ -143,12 +143,13 @@ def test_size(splits: list[Split]) -> float:
     return tested / (tested + sum(len(split.train) for split in splits))
 
 
-def repeated(splits: list[Split]) -> tuple[Caveat, ...]:
+def repeated(splits: list[Split], name: str) -> tuple[Caveat, ...]:
     distinct = len({(np.sort(s.train).tobytes(), np.sort(s.test).tobytes()) for s in splits})
     if distinct == len(splits):
         return ()
+    where = f" of {name!r}" * bool(name)
     message = (
-        f"Only {distinct} of the {len(splits)} splits are different, so the test counts some "
-        "evidence twice and its p-values may be too small. Use more groups, or one k-fold as cv."
+        f"Only {distinct} of the {len(splits)} splits{where} are different, so some evidence "
+        "counts twice, and p-values may be too small. Use more groups, or one k-fold as cv."
     )
     return (Caveat("repeated_splits", message),)

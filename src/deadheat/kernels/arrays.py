@@ -14,10 +14,14 @@ Bools = NDArray[np.bool_]
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Samples of any length, laid end to end, for problems (rows) by algorithms (columns)."""
+    """Samples of any length, laid end to end, for problems (rows) by algorithms (columns).
+
+    If it `has_failures`, then infinity marks a failed run.
+    """
 
     values: Floats
     sizes: Ints
+    has_failures: bool = False
 
     @cached_property
     def edges(self) -> Ints:
@@ -30,4 +34,4 @@ class Cells:
     def row(self, index: int) -> "Cells":
         width = self.sizes.shape[1]
         start, stop = self.edges[index * width], self.edges[(index + 1) * width]
-        return Cells(self.values[start:stop], self.sizes[index : index + 1])
+        return Cells(self.values[start:stop], self.sizes[index : index + 1], self.has_failures)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from deadheat.kernels.arrays import Bools, Floats, Ints
-from deadheat.kernels.centres import Centres, exact_mean
+from deadheat.kernels.centres import ROUNDING, Centres, exact_mean
 
 
 def average_ranks(scores: Centres, sizes: Ints | None = None) -> Floats:
@@ -11,6 +11,8 @@ def average_ranks(scores: Centres, sizes: Ints | None = None) -> Floats:
 
     An item may cover several positions, as given by `sizes`.
     """
+    if scores.failed is not None:
+        return _by_failures_first(scores, scores.failed, sizes)
     order = np.lexsort((scores.error, scores.value))
     value, error = scores.value[order], scores.error[order]
     with np.errstate(over="ignore"):
@@ -20,6 +22,17 @@ def average_ranks(scores: Centres, sizes: Ints | None = None) -> Floats:
     covered = np.bincount(tie, None if sizes is None else sizes[order])
     ranks = np.empty(len(order))
     ranks[order] = (np.cumsum(covered) - (covered - 1) / 2)[tie]
+    return ranks
+
+
+def _by_failures_first(scores: Centres, failed: Floats, sizes: Ints | None) -> Floats:
+    sizes = np.ones(len(failed), int) if sizes is None else sizes
+    levels = average_ranks(Centres(failed, ROUNDING * failed))
+    ranks = np.empty(len(failed))
+    for level in np.unique(levels):
+        at = levels == level
+        within = average_ranks(Centres(scores.value[at], scores.error[at]), sizes[at])
+        ranks[at] = sizes[levels < level].sum() + within
     return ranks
 
 
@@ -44,8 +57,8 @@ def dsc_ranks(differs: Bools, scores: Centres) -> Floats:
     if classes is None or classes.max() == len(classes) - 1:
         return average_ranks(scores)
     sizes = np.bincount(classes)
-    value = np.array([exact_mean(scores.value[classes == c].tolist()) for c in range(len(sizes))])
-    if len(sizes) > 1 and np.isnan(value).any():
+    members = [classes == number for number in range(len(sizes))]
+    centres = scores.map(lambda values: np.array([exact_mean(values[m].tolist()) for m in members]))
+    if len(sizes) > 1 and np.isnan(centres.value).any():
         return np.full(len(classes), np.nan)
-    error = np.bincount(classes, scores.error) / sizes
-    return average_ranks(Centres(value, error), sizes)[classes]
+    return average_ranks(centres, sizes)[classes]

@@ -85,7 +85,7 @@ def _sign(table: Table, first: Ints, second: Ints) -> Evidence:
 
 def _wilcoxon(table: Table, first: Ints, second: Ints) -> Evidence:
     # Halved, so that the difference of two finite scores is finite.
-    columns = Centres(table.centres.value.T / 2, table.centres.error.T / 2)
+    columns = table.centres.map(lambda values: values.T / 2)
     rows, worst = [], Precision.EXACT
     for a, b in zip(first.tolist(), second.tolist(), strict=True):
         halves = differences(columns.row(a), columns.row(b))

@@ -29,6 +29,15 @@ def user_metric(function: Function, given: Predictions, better: str | None) -> M
                 f"The metric failed on {model!r} with {type(error).__name__}: {error} It must "
                 "take the truth and one model's predictions, and return one number."
             ) from error
+    order = np.random.default_rng(0).permutation(len(given.truth))
+    for value, predicted in zip(values, given.by_model.values(), strict=True):
+        shuffled = _value(function, given.truth[order], predicted[order])
+        # Loose enough for sums in single precision.
+        if math.isfinite(value) and not math.isclose(value, shuffled, rel_tol=1e-5, abs_tol=1e-12):
+            raise InputError(
+                "The metric changes with the order of the rows, so it cannot be resampled. If it "
+                "holds a value for each row, such as a weight, make that a column of the truth."
+            )
     better = better or _direction(function, given, values)
     return Metric(name, name, better, Kind.ANYTHING, partial(_weighted, function))
 

@@ -88,6 +88,7 @@ class Findings:
             "design": self.design,
             "algorithms": list(self.algorithms),
             "problems": list(self.ranking.problems),
+            **self.ranking._failures.to_dict(self.algorithms),
             "metric": self.metric,
             "scores": scores
             and {
@@ -97,7 +98,7 @@ class Findings:
                 }
                 for name in self.algorithms
             },
-            "ranking": self.ranking.to_dict(),
+            "ranking": self.ranking._ranks_dict(),
             "omnibus": omnibus
             and {
                 "test_name": omnibus.test_name,

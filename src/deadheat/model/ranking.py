@@ -12,6 +12,7 @@ from deadheat.kernels.significance import Precision
 from deadheat.model.caveat import Caveat
 from deadheat.model.errors import InputError, unknown
 from deadheat.model.explanation import Explanation
+from deadheat.model.failures import Failures
 from deadheat.model.text import paragraph, table
 
 if TYPE_CHECKING:
@@ -83,6 +84,7 @@ class Ranking:
     _centres: Centres
     _decisions: Decisions | None
     _explain: Callable[["Ranking", int], Explanation]
+    _failures: Failures
 
     @property
     def problems(self) -> tuple[str, ...]:
@@ -143,6 +145,9 @@ class Ranking:
         >>> dh.rank({"A": {"f1": 1}, "B": {"f1": 2}}, "mean", better="lower").to_dict()["ranks"]
         {'f1': {'A': 1.0, 'B': 2.0}}
         """
+        return self._ranks_dict() | self._failures.to_dict(self.algorithms)
+
+    def _ranks_dict(self) -> dict[str, Any]:
         return {
             "method": self.method,
             "test": self._decisions.test if self._decisions else None,

@@ -1,14 +1,17 @@
 """The one input model: scores of algorithms on problems."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from deadheat.kernels.arrays import Cells, Floats, Ints
+from deadheat.kernels.arrays import Bools, Cells, Floats, Ints
 from deadheat.model.caveat import Caveat
 from deadheat.model.errors import InputError, option
+from deadheat.model.labels import Labels, combined_codes
+from deadheat.model.limits import check_limit
+from deadheat.model.records import Folding, Records
 from deadheat.model.text import counted, listing
 
 if TYPE_CHECKING:
@@ -17,50 +20,8 @@ if TYPE_CHECKING:
 Design = Literal["runs", "folds", "single"]
 
 
-@dataclass(frozen=True)
-class Labels:
-    """A column of text, as its distinct names and a code for each row."""
-
-    names: tuple[str, ...]
-    codes: Ints
-
-    @classmethod
-    def of(cls, texts: Sequence[str]) -> "Labels":
-        code = {name: index for index, name in enumerate(dict.fromkeys(texts))}
-        return cls(tuple(code), np.fromiter(map(code.__getitem__, texts), np.int64, len(texts)))
-
-    def texts(self) -> list[str]:
-        return [self.names[code] for code in self.codes.tolist()]
-
-
-@dataclass(frozen=True)
-class Folding:
-    """What is known of a cross-validation beyond its labels.
-
-    `test_size` is a test set's share of the rows in a split; `test` is the test it was made for.
-    """
-
-    test_size: float | None = None
-    test: str | None = None
-
-
-@dataclass(frozen=True)
-class Records:
-    """One row a score, as a reader understood it and not yet validated.
-
-    `better`, `metric` and `folding` hold what the source itself says.
-    """
-
-    source: str
-    labels: dict[str, Sequence[str]]
-    scores: Floats
-    place: Callable[[int], str]
-    notes: tuple[str, ...] = ()
-    caveats: tuple[Caveat, ...] = ()
-    unused: dict[str, Sequence[str]] = field(default_factory=dict)
-    better: str | None = None
-    metric: str | None = None
-    folding: Folding = Folding()
+# The failed runs whose places are kept for the message that lists them.
+FAILURES_LISTED = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,6 +36,8 @@ class Results:
         None if it has not been said yet.
     design : {"runs", "folds", "single"}
         Independent runs, cross-validation folds, or one value a cell.
+    failed_runs : dict
+        Each algorithm's number of runs without a score.
     notes : tuple of str
         How the source was read: its layout, and which columns were used or left out.
 
@@ -93,6 +56,7 @@ class Results:
     _caveats: tuple[Caveat, ...]
     _metric: str | None
     _folding: Folding
+    _failure_places: tuple[str, ...]
     _sizes: Ints = field(init=False)
 
     def __post_init__(self) -> None:
@@ -117,6 +81,12 @@ class Results:
             return "single"
         return "folds" if "fold" in self._labels else "runs"
 
+    @property
+    def failed_runs(self) -> dict[str, int]:
+        failed = self._labels["algorithm"].codes[np.isnan(self._scores)]
+        counts = np.bincount(failed, minlength=len(self.algorithms)).tolist()
+        return dict(zip(self.algorithms, counts, strict=True))
+
     def to_frame(self) -> "pd.DataFrame":
         """The scores in long form, in the order they were read.
 
@@ -124,7 +94,7 @@ class Results:
         -------
         pandas.DataFrame
             Columns algorithm, problem, run and score, with fold before score if there are folds.
-            Labels are text.
+            Labels are text, and a failed run's score is NaN.
 
         Examples
         --------
@@ -136,12 +106,26 @@ class Results:
         """
         import pandas as pd
 
-        columns = {role: labels.texts() for role, labels in self._labels.items()}
+        columns = {role: list(labels) for role, labels in self._labels.items()}
         return pd.DataFrame({**columns, "score": self._scores.copy()})
 
     def __repr__(self) -> str:
         direction = f"; {self.better} is better" if self.better else ""
-        return f"<Results: {self._summary()}{direction}>"
+        failed = sum(self.failed_runs.values())
+        return f"<Results: {self._summary()}{f', {failed:,} failed' * bool(failed)}{direction}>"
+
+    def _records(self) -> Records:
+        return Records(
+            self._source,
+            self._labels,
+            self._scores,
+            lambda row: self._source,
+            self.notes,
+            self._caveats,
+            better=self.better,
+            metric=self._metric,
+            folding=self._folding,
+        )
 
     def _summary(self) -> str:
         fewest, most = int(self._sizes[self._sizes > 0].min()), int(self._sizes.max())
@@ -163,65 +147,60 @@ class Results:
         order = np.argsort(row * len(algorithms) + column, kind="stable")
         return Cells(self._scores[order], self._sizes[np.ix_(problems, algorithms)])
 
-    def _holes(self) -> str:
+    def _holes(self, holes: Bools | None = None) -> str:
         """Which algorithms lack which problems, or '' if none does."""
+        holes = self._sizes == 0 if holes is None else holes
         gaps = [
             f"{name!r} has no score on "
-            + listing([repr(self.problems[row]) for row in np.flatnonzero(sizes == 0)], most=3)
-            for name, sizes in zip(self.algorithms, self._sizes.T, strict=True)
-            if not sizes.all()
+            + listing([repr(self.problems[row]) for row in np.flatnonzero(lacks)], most=3)
+            for name, lacks in zip(self.algorithms, holes.T, strict=True)
+            if lacks.any()
         ]
         more = [f"{len(gaps) - 4} more algorithms lack problems"] if len(gaps) > 4 else []
         return "; ".join(gaps[:4] + more)
 
 
 def validated(records: Records, better: str | None) -> Results:
-    """Results from records that have a number in every score and no key twice."""
+    """Results from records that are within the limits and have no key twice."""
+    source, labels = records.source, records.labels
     if better is not None and records.better not in (None, better):
         raise InputError(
-            f"{records.source}: {records.better} scores are better here, not {better!r}. "
+            f"{source}: {records.better} scores are better here, not {better!r}. "
             f"Leave out {option('better')}."
         )
-    labels = {role: Labels.of(texts) for role, texts in records.labels.items()}
-
-    def key(row: int) -> str:
-        return ", ".join(f"{role} {texts[row]!r}" for role, texts in records.labels.items())
-
-    missing = np.flatnonzero(np.isnan(records.scores)).tolist()
-    if missing:
-        also = ""
-        if len(missing) > 1:
-            also = f" In all {len(missing):,} are missing, the next at {records.place(missing[1])}."
-        raise InputError(
-            f"{records.place(missing[0])}: there is no score for {key(missing[0])}.{also} "
-            "Fill it in or, if the run failed, choose a policy: write inf (-inf when higher is "
-            "better) to count it as the worst, write a stand-in number, or delete the run to "
-            "drop it, which flatters the algorithm that fails."
-        )
-
-    order = np.lexsort([column.codes for column in labels.values()])
-    same = np.logical_and.reduce([np.diff(column.codes[order]) == 0 for column in labels.values()])
-    if same.any():
-        at = np.flatnonzero(same)[np.argmin(order[1:][same])]
-        first, second = int(order[at]), int(order[at + 1])
-        apart = [repr(name) for name, c in records.unused.items() if c[first] != c[second]]
-        remedy = "Remove the repeat, or give each run its own label in a column named 'run'."
-        if apart:
-            remedy = (
-                f"The rows differ in {listing(apart)}. If that marks a problem or a run, say so "
-                f"with {option('problem')} or {option('run')}; otherwise keep one of its values."
-            )
-        raise InputError(
-            f"{records.place(second)}: {key(second)} is a duplicate of {records.place(first)}. "
-            + remedy
-        )
+    k, problems = len(labels["algorithm"].names), len(labels["problem"].names)
+    remedy = f"Check that the right columns were read, or choose some with {option('only')}."
+    check_limit(source, len(records.scores), "score")
+    check_limit(source, k, "algorithm", remedy)
+    check_limit(source, problems, "problem", remedy)
+    check_limit(source, k * problems, "algorithm-problem cell", remedy)
+    _check_no_repeats(records)
+    failed = np.flatnonzero(np.isnan(records.scores))[:FAILURES_LISTED].tolist()
     return Results(
         better or records.better,
         records.notes,
-        records.source,
+        source,
         labels,
         records.scores,
         records.caveats,
         records.metric,
         records.folding,
+        tuple(f"{records.place(row)} ({records.key(row)})" for row in failed),
+    )
+
+
+def _check_no_repeats(records: Records) -> None:
+    keys = combined_codes(records.labels.values())
+    if np.bincount(keys).max() == 1:
+        return
+    is_first = np.zeros(len(keys), bool)
+    is_first[np.unique(keys, return_index=True)[1]] = True
+    second = int(is_first.argmin())
+    first = int((keys == keys[second]).argmax())
+    remedy = records.on_repeat(first, second) or (
+        "Remove the repeat, or give each run its own label in a column named 'run'."
+    )
+    raise InputError(
+        f"{records.place(second)}: {records.key(second)} is a duplicate of "
+        f"{records.place(first)}. {remedy}"
     )

@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 LINE_WIDTH = 80
 BIDIRECTIONAL_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
@@ -42,6 +42,13 @@ def p_text(p_value: float) -> str:
 def p_clause(p_value: float) -> str:
     text = p_text(p_value)
     return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def by_algorithm(counts: Mapping[str, int]) -> str:
+    """'B: 3, A: 1', most first, without those that have none."""
+    named = sorted((name for name in counts if counts[name]), key=natural_key)
+    named.sort(key=lambda name: -counts[name])
+    return ", ".join(f"{printable(name)}: {counts[name]:,}" for name in named)
 
 
 def capitalised(text: str) -> str:

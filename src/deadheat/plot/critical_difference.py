@@ -173,4 +173,4 @@ def _caption(sheet: Sheet, found: Findings, marks: list[Mark], top: float) -> No
     ]
     if any(mark.letter for mark in marks):
         sentences.append("A mark with a letter joins only the algorithms that carry it.")
-    sheet.caption(sentences, top)
+    sheet.caption(sentences + found.ranking._failures.sentences(), top)

@@ -80,4 +80,4 @@ def _caption(found: Findings, drawn: int) -> list[str]:
         sentences.append(f"Bars: {level} intervals ({posthoc.interval_method}){each}.")
     if drawn < len(posthoc.pairs):
         sentences.append(f"Of {len(posthoc.pairs):,} pairs, those with the best model are drawn.")
-    return sentences
+    return sentences + found.ranking._failures.sentences()

@@ -17,6 +17,8 @@ def as_array(values: Any, what: str) -> Column:
     """Numbers or text, with one row an example. A single column is made flat."""
     if isinstance(values, (str, bytes, Mapping, set)) or not isinstance(values, Iterable):
         raise InputError(f"{what} must be a list or an array, not {type(values).__name__}.")
+    if hasattr(values, "toarray"):
+        raise InputError(f"{what} is sparse. Give it as a dense array, with .toarray().")
     if np.ma.is_masked(values):
         raise InputError(f"{what} has masked values. Fill them in, or remove those examples.")
     # As objects, since NumPy would turn a NaN or a number among text into text.
@@ -71,7 +73,7 @@ def as_floats(array: Column, what: str, allow_infinite: bool = False) -> Floats:
         )
     numbers = array.astype(float)
     if not allow_infinite and np.isinf(numbers).any():
-        raise InputError(f"{what} has an infinite value. This metric needs finite numbers.")
+        raise InputError(f"{what} has an infinite value. Give finite numbers.")
     return numbers
 
 

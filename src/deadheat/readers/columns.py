@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from deadheat.model.errors import InputError, option, unknown
 from deadheat.model.text import listing
+from deadheat.readers.request import Request
 from deadheat.readers.table import Table
 
+Roles = dict[str, list[int]]
 # For each role, tiers of names. A later tier is tried only if no column has a name of an earlier.
 USUAL_NAMES = {
     "algorithm": [
@@ -21,11 +23,13 @@ USUAL_NAMES = {
     "run": [
         {"run"},
         {"seed"},
-        {"runid", "repetition", "repeat", "rep", "replicate", "trial", "resample"},
+        {"runid", "repetition", "repeat", "rep", "replicate", "trial", "resample", "executionid"},
     ],
     "fold": [{"fold"}],
-    "score": [{"score", "value", "error", "fitness"}],
+    "score": [{"score", "value", "error", "fitness"}, {"metricvalue"}],
+    "metric": [{"metric", "metricname", "measure", "indicator"}],
 }
+DIMENSION = {"dimension", "dimensions", "dim"}
 
 
 def plain_name(header: str) -> str:
@@ -47,8 +51,17 @@ def is_index(table: Table, column: int) -> bool:
     )
 
 
+def _usual_role(header: str) -> str | None:
+    name = plain_name(header)
+    return next((r for r, tiers in USUAL_NAMES.items() if any(name in t for t in tiers)), None)
+
+
 def is_usual_name(header: str) -> bool:
-    return any(plain_name(header) in names for tiers in USUAL_NAMES.values() for names in tiers)
+    return _usual_role(header) is not None
+
+
+def names_a_label(header: str) -> bool:
+    return _usual_role(header) not in (None, "score")
 
 
 def check_unique_names(table: Table) -> None:
@@ -57,32 +70,59 @@ def check_unique_names(table: Table) -> None:
             raise InputError(f"{table.source} has two columns named {name!r}. Rename one.")
 
 
-def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
-    """The column of each role that has one: the user's choice, or else by its usual name."""
+def find_roles(table: Table, request: Request) -> Roles:
+    """The columns of each role that has any: the user's choice, or else by their usual names."""
     check_unique_names(table)
-    roles: dict[str, int] = {}
-    for role, name in chosen.items():
-        column = chosen_column(table, role, name)
-        if column in roles.values():
-            raise InputError(f"{table.source}: column {name!r} is given two roles. Choose one.")
-        roles[role] = column
-    for role, tiers in USUAL_NAMES.items():
-        for names in tiers if role not in roles else ():
-            found = [c for c in unassigned(table, roles) if plain_name(table.header[c]) in names]
-            if found:
-                roles[role] = only_column(table, role, found)
-                break
+    roles: Roles = {}
+    chosen = {role: getattr(request, role) for role in ("algorithm", "problem", "run")}
+    for role, names in (chosen | {"score": [request.score] if request.score else []}).items():
+        if names:
+            _assign(table, roles, role, names)
+    _find_usual(table, roles, "metric")
+    if request.metric is not None and "metric" not in roles:
+        # With no column of metrics' names, each metric has a column of its own.
+        if "score" in roles:
+            raise InputError(f"{table.source} has no metric column. Leave out {option('metric')}.")
+        _assign(table, roles, "score", [request.metric])
+    for role in USUAL_NAMES:
+        _find_usual(table, roles, role)
+    if not request.problem:
+        for column in unassigned(table, roles):
+            if plain_name(table.header[column]) in DIMENSION and table.is_numeric(column):
+                roles["dimension"] = [column]
     return roles
 
 
-def unassigned(table: Table, roles: Mapping[str, int]) -> list[int]:
-    return [column for column in range(len(table.header)) if column not in roles.values()]
+def _assign(table: Table, roles: Roles, role: str, names: Sequence[str]) -> None:
+    for name in names:
+        pieces = [name] if name in table.header or role == "score" else name.split(",")
+        for column in (chosen_column(table, role, piece.strip()) for piece in pieces):
+            if column not in unassigned(table, roles):
+                raise InputError(
+                    f"{table.source}: column {table.name(column)} is given two roles. Choose one."
+                )
+            roles.setdefault(role, []).append(column)
+
+
+def _find_usual(table: Table, roles: Roles, role: str) -> None:
+    for names in USUAL_NAMES[role] if role not in roles else ():
+        found = [c for c in unassigned(table, roles) if plain_name(table.header[c]) in names]
+        if role == "metric":  # One that holds numbers is a score.
+            found = [c for c in found if table.columns[c].sample and not table.is_numeric(c)]
+        if found:
+            roles[role] = [only_column(table, role, found)]
+            return
+
+
+def unassigned(table: Table, roles: Roles) -> list[int]:
+    taken = {column for columns in roles.values() for column in columns}
+    return [column for column in range(len(table.header)) if column not in taken]
 
 
 def only_column(table: Table, role: str, candidates: list[int], hint: str = "") -> int:
     if len(candidates) > 1:
         names = listing([table.name(column) for column in candidates], joint="or")
-        remedy = f"Name it with {option(role)}." if role != "fold" else "Rename one."
+        remedy = "Rename one." if role in ("fold", "metric") else f"Name it with {option(role)}."
         raise InputError(f"{table.source}: the {role} column could be {names}. {remedy}{hint}")
     return candidates[0]
 

@@ -2,126 +2,113 @@
 
 import csv
 import io
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
-from deadheat.model.errors import InputError, option
+import numpy as np
+
+from deadheat.model.errors import InputError
+from deadheat.model.labels import Labels
+from deadheat.model.limits import LIMITS, check_limit
 from deadheat.model.text import counted
-from deadheat.readers.columns import is_usual_name
-from deadheat.readers.table import Table, from_spreadsheet_text
+from deadheat.readers.files import File
+from deadheat.readers.rows import SAMPLE_ROWS, header_row, tidied
+from deadheat.readers.table import Column, Table, cleaned
 
 SEPARATORS = [",", ";", "\t", "|"]
 SAMPLE_LINES = 40
+# Past this size, pandas' parser is worth the time that its import takes.
+LARGE_BYTES = 2_000_000
+CHUNK_ROWS = 20_000
 
 
-def read_table(path: Path, encoding: str | None) -> Table:
-    text = _decode(path, encoding)
-    separator = _separator(text)
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    rows, lines, line = [], [], 1
+def read_table(file: File, encoding: str | None = None, decimal: str | None = None) -> Table:
+    data = file.utf8(encoding)
+    if len(data) > 2 * LIMITS["row"]:
+        line_end = b"\n" if b"\n" in data else b"\r"
+        check_limit(
+            file.name, int(np.count_nonzero(np.frombuffer(data, "u1") == ord(line_end))) - 1, "row"
+        )
+    with file.decoding():
+        separator = _separator(data)
+        filled = _filled_rows(file, data, separator)
+        head = list(islice(filled, SAMPLE_ROWS))
+        if not head:
+            raise InputError(f"{file.name} is empty. It needs a header, then rows of scores.")
+        top = header_row([row for _, row in head])
+        header, body = [cleaned(cell) for cell in head[top][1]], head[top + 1 :]
+        check_limit(file.name, len(header), "column")
+        # Where semicolons part the columns, commas are usually decimal and points for thousands.
+        decimal = decimal or ("?" if separator == ";" else None)
+        parsed = None
+        if len(data) > LARGE_BYTES and body:
+            from deadheat.readers import large_csv
+
+            path = file.path if encoding is None else None
+            parsed = large_csv.read_columns(data, path, separator, header, body, decimal)
+        columns, lines = parsed or _columns(file, header, _chunks(body, filled))
+    table = Table(file.name, header, columns, lines, "line", file.origin, decimal)
+    return tidied(table, top)
+
+
+def _lines(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")
+
+
+def _separator(data: bytes) -> str:
+    filled = (line.rstrip("\r\n") for line in _lines(data) if line.strip())
+    head = "".join(line[:2000] + "\n" for line in islice(filled, SAMPLE_LINES))
+    present = [separator for separator in SEPARATORS if separator in head]
+    if len(present) < 2:
+        return present[0] if present else ","
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(head, delimiters=present)
+    return dialect.delimiter if dialect and dialect.delimiter in present else present[0]
+
+
+Row = tuple[int, list[str]]
+
+
+def _filled_rows(file: File, data: bytes, separator: str) -> Iterator[Row]:
+    """Each with the line on which it starts."""
+    reader = csv.reader(_lines(data), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
     try:
         for row in reader:
             if any(map(str.strip, row)):
-                rows.append(row)
-                lines.append(line)
+                yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{path}, line {line}: {error}. Check the quotation marks.") from None
-    if not rows:
-        raise InputError(f"{path} is empty. It needs a header, then rows of scores.")
+        raise InputError(f"{file.name}, line {line}: {error}. Check the quotation marks.") from None
 
-    top = _header_row(rows)
-    header, body = rows[top], rows[top + 1 :]
-    if len(header) < 2:
-        raise InputError(
-            f"{path} has only one column. Separate the columns with commas, semicolons or tabs."
-        )
-    if not body:
-        raise InputError(f"{path} has a header but no rows. Add rows of scores.")
-    _check_widths(path, header, body, lines[top + 1 :])
-    # Any cells past the shortest row have just been found empty.
-    columns = [_cleaned(column) for column in zip(header, *body, strict=False)]
-    columns = [column for column in columns if any(column)]
-    _check_no_comments(path, columns[0][1:], lines[top + 1 :])
-    return Table(
-        str(path),
-        [column[0] for column in columns],
-        [column[1:] for column in columns],
-        lines[top + 1 :],
-        is_file=True,
-        decimal_comma=separator != ",",
-        notes=(f"{path}: skipped {counted(top, 'line')} above the header.",) if top else (),
+
+def _chunks(first: list[Row], rest: Iterator[Row]) -> Iterator[list[Row]]:
+    """Repeated text is let go chunk by chunk, which bounds the memory."""
+    yield first
+    while chunk := list(islice(rest, CHUNK_ROWS)):
+        yield chunk
+
+
+def _columns(
+    file: File, header: list[str], chunks: Iterator[list[Row]]
+) -> tuple[list[Column], np.ndarray]:
+    width = max(column + 1 for column, name in enumerate(header) if name or not column)
+    parts: list[list[Labels]] = [[] for _ in header]
+    lines = []
+    for chunk in chunks:
+        for line, row in chunk:
+            if len(row) != len(header):
+                if len(row) < width or "".join(row[len(header) :]).strip():
+                    raise InputError(
+                        f"{file.name}, line {line} has {counted(len(row), 'cell')} but the header "
+                        f"has {width}. Give every row one cell a column, put quotes round text "
+                        "that holds the separator, and delete lines that are not results."
+                    )
+                row += [""] * (len(header) - len(row))
+        lines.append(np.array([line for line, _ in chunk], int))
+        for column, part in enumerate(parts):
+            part.append(Labels.of([row[column] for _, row in chunk]))
+    return [Column.of(Labels.joined(part).renamed(cleaned)) for part in parts], np.concatenate(
+        lines
     )
-
-
-def _decode(path: Path, encoding: str | None) -> str:
-    remedy = (
-        f"Save it as CSV in UTF-8, or give its encoding with {option('encoding')}, "
-        "such as cp1252 or utf-16."
-    )
-    try:
-        text = path.read_bytes().decode(encoding or "utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Give the path of a CSV file.") from None
-    except LookupError:
-        raise InputError(f"Unknown encoding {encoding!r}. Try cp1252 or utf-16.") from None
-    except UnicodeError:
-        raise InputError(f"{path} is not {encoding or 'UTF-8'} text. {remedy}") from None
-    if "\0" in text:
-        raise InputError(f"{path} is not {encoding or 'UTF-8'} text. {remedy}")
-    return text.removeprefix("\ufeff")
-
-
-def _separator(text: str) -> str:
-    import clevercsv
-
-    filled = (line for line in io.StringIO(text, newline=None) if line.strip())
-    head = "".join(line[:2000].rstrip("\n") + "\n" for line in islice(filled, SAMPLE_LINES))
-    dialect = clevercsv.Detector().detect(head, delimiters=SEPARATORS) if head else None
-    return dialect.delimiter if dialect and dialect.delimiter in SEPARATORS else ","
-
-
-def _header_row(rows: list[list[str]]) -> int:
-    """The first row that is not a comment, or a title much narrower than the table."""
-    filled = [sum(map(bool, map(str.strip, row))) for row in rows[: 5 * SAMPLE_LINES]]
-    usual = max(Counter(filled).items(), key=lambda item: (item[0] > 1, item[1], item[0]))[0]
-    for index, count in enumerate(filled):
-        first = rows[index][0].strip()
-        # NumPy writes its header behind a comment sign.
-        is_header = count == usual and any(map(is_usual_name, rows[index]))
-        is_comment = first.startswith("#") and first != "#" and not is_header
-        # The corner of a wide table may be blank.
-        if count >= max(2, usual - 1) and not is_comment:
-            return index
-    return 0
-
-
-def _check_widths(path: Path, header: list[str], body: list[list[str]], lines: list[int]) -> None:
-    shortest = min(len(header), *map(len, body))
-    spilled = any("".join(row[shortest:]).strip() for row in (header, *body))
-    for row, line in zip(body, lines, strict=True) if spilled else ():
-        common = min(len(row), len(header))
-        if len(row) == shortest < len(header) or "".join(row[common:]).strip():
-            raise InputError(
-                f"{path}, line {line} has {counted(len(row), 'cell')} but the header has "
-                f"{len(header)}. Give every row one cell a column, put quotes round text that "
-                "holds the separator, and delete lines that are not results."
-            )
-
-
-def _check_no_comments(path: Path, first_column: list[str], lines: list[int]) -> None:
-    marked = [cell.startswith("#") for cell in first_column]
-    if any(marked) and not all(marked):
-        raise InputError(
-            f"{path}, line {lines[marked.index(True)]} starts with '#', and could be a comment or "
-            "a result. Delete the line or the '#'."
-        )
-
-
-def _cleaned(column: Sequence[str]) -> list[str]:
-    cells = list(map(str.strip, column))
-    return list(map(from_spreadsheet_text, cells)) if "'" in "".join(cells) else cells

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from deadheat.model.errors import InputError
 from deadheat.model.predictions import Column, Kind
@@ -18,10 +19,8 @@ from deadheat.readers.columns import (
     plain_name,
 )
 from deadheat.readers.numbers import MISSING, NotANumber, parse_scores
+from deadheat.readers.predictions import class_named
 from deadheat.readers.table import Table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ROW_NAME = re.compile(r"(sample|example|row|image|item|record|case)?(id|idx|index)|row|file(name)?")
 BOOLEANS = {"true": "1", "false": "0"}
@@ -69,7 +68,7 @@ def _note(table: Table, used: dict[str, list[int]]) -> str:
 
 
 def _filled(table: Table, column: int) -> Sequence[str]:
-    cells = table.columns[column]
+    cells = list(table.texts(column))
     if "" in cells:
         raise InputError(
             f"{table.place(cells.index(''), column)} is empty. Fill it in, or delete the row."
@@ -91,7 +90,7 @@ def _labels(table: Table, column: int) -> Column:
     if set(distinct) <= set(BOOLEANS):
         return np.array([cell.casefold() == "true" for cell in cells])
     try:
-        is_number = set(distinct) - MISSING and parse_scores(distinct, table.decimal_comma).size
+        is_number = set(distinct) - MISSING and parse_scores(distinct, table.decimal).size
     except NotANumber:
         return np.array(cells)
     if not is_number:
@@ -107,28 +106,31 @@ def read_predictions(
     truth_column, group_column = _roles(table, "truth", truth, group)
     others = _other_columns(table, [truth_column, group_column])
     true = (_numbers if kind is Kind.NUMBERS else _labels)(table, truth_column)
-    by_model = {table.header[column]: [column] for column in others}
+    by_model = {table.header[column]: {"": column} for column in others}
     if kind in (Kind.SCORES, Kind.PROBABILITIES):
-        by_model = _by_class(table, others, true, table.columns[truth_column]) or by_model
+        by_model = _by_class(table, others, true) or by_model
     if models:
         by_model = {
-            name: by_model.get(name) or [chosen_column(table, "model", name)] for name in models
+            name: by_model.get(name) or {"": chosen_column(table, "model", name)} for name in models
         }
     if len(by_model) < 2:
         raise InputError(f"{table.source} needs columns of predictions from two or more models.")
 
-    predicted: dict[str, Column] = {}
+    predicted: dict[str, Any] = {}
     for name, columns in by_model.items():
+        first = next(iter(columns.values()))
         if kind in (Kind.LABELS, Kind.TWO_LABELS):
-            predicted[name] = _predicted_labels(table, columns[0], true, truth_column, bool(models))
-            continue
-        if not models and any(table.columns[columns[0]]) and not table.is_numeric(columns[0]):
-            raise _not_predictions(table, columns[0], "holds text, and this metric needs numbers")
-        predicted[name] = np.column_stack([_numbers(table, column) for column in columns])
+            predicted[name] = _predicted_labels(table, first, true, truth_column, bool(models))
+        elif not models and table.columns[first].sample and not table.is_numeric(first):
+            raise _not_predictions(table, first, "holds text, and this metric needs numbers")
+        else:
+            predicted[name] = pd.DataFrame({c: _numbers(table, at) for c, at in columns.items()})
     used = {
         "truth from": [truth_column],
         "groups from": [] if group_column is None else [group_column],
-        "predictions from": [column for columns in by_model.values() for column in columns],
+        "predictions from": [
+            column for columns in by_model.values() for column in columns.values()
+        ],
     }
     groups = None if group_column is None else _filled(table, group_column)
     return Examples(true, predicted, groups, _note(table, used))
@@ -147,7 +149,7 @@ def _predicted_labels(
     said = _labels(table, column)
     if true.dtype.kind == "U":
         # Among text labels, one such as 10 is text too.
-        said = np.array(table.columns[column])
+        said = np.array(list(table.texts(column)))
     elif said.dtype.kind == "U" and table.is_numeric(column):
         said = _numbers(table, column)
     known = set(true.tolist())
@@ -158,23 +160,24 @@ def _predicted_labels(
     return said
 
 
-def _by_class(
-    table: Table, columns: list[int], true: Column, written: Sequence[str]
-) -> dict[str, list[int]]:
-    """Models that each have a column a class, such as forest:cat and forest:dog."""
-    classes = [written[row] for row in np.unique(true, return_index=True)[1]]
-    found = {table.header[column]: column for column in columns}
+def _by_class(table: Table, columns: list[int], true: Column) -> dict[str, dict[str, int]]:
+    """Models whose columns are named after classes, such as forest:cat and forest:dog."""
+    labels = np.unique(true).tolist()
     # With two classes, net_0 and net_1 are as likely to be two models.
-    for mark in (":", "_") if len(classes) > 2 else (":",):
-        ending = mark + classes[0]
-        models = [name.removesuffix(ending) for name in found if name.endswith(ending)]
-        complete = [m for m in models if all(m + mark + label in found for label in classes)]
-        if complete:
-            return {m: [found[m + mark + label] for label in classes] for m in complete}
-    if len(classes) > 2:
+    for mark in (":", "_") if len(labels) > 2 else (":",):
+        found: dict[str, dict[str, int]] = {}
+        for column in columns:
+            pieces = table.header[column].split(mark)
+            for cut in range(1, len(pieces)):
+                if (position := class_named(mark.join(pieces[cut:]), labels)) is not None:
+                    found.setdefault(mark.join(pieces[:cut]), {})[str(labels[position])] = column
+                    break
+        if found:
+            return found
+    if len(labels) > 2:
         raise InputError(
-            f"{table.source}: with {len(classes)} classes this metric needs a column for each "
-            f"model and class, named like 'forest:{classes[0]}'."
+            f"{table.source}: with {len(labels)} classes this metric needs a column for each "
+            f"model and class, named like 'forest:{labels[0]}'."
         )
     return {}
 
@@ -197,12 +200,11 @@ def read_features(table: Table, target: str, group: str | None, drop: Sequence[s
     return Examples(y, _features(table, features), groups, _note(table, used))
 
 
-def _features(table: Table, columns: list[int]) -> "pd.DataFrame":
+def _features(table: Table, columns: list[int]) -> pd.DataFrame:
     """Numbers as floats and the rest as text, with NaN where a cell is empty."""
-    import pandas as pd
 
     def values(column: int) -> Any:
-        cells = table.columns[column]
+        cells = list(table.texts(column))
         if {cell.casefold() for cell in set(cells)} <= {*BOOLEANS, ""}:
             return parse_scores([BOOLEANS.get(cell.casefold(), "") for cell in cells])
         if not table.is_numeric(column):

@@ -1,53 +1,131 @@
-"""Data frames (pandas, Polars, Arrow) to tables."""
+"""Data frames (pandas, Polars, Arrow), Parquet files and NumPy arrays."""
 
+import io
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 from narwhals.exceptions import DuplicateError
 
 from deadheat.model.errors import InputError
-from deadheat.readers.numbers import as_text
-from deadheat.readers.table import Table
+from deadheat.model.labels import Labels
+from deadheat.model.limits import check_limit
+from deadheat.model.records import ROLES, Records
+from deadheat.readers.files import File
+from deadheat.readers.numbers import as_text, sample
+from deadheat.readers.request import Request
+from deadheat.readers.table import Column, Table
 
-SOURCE = "The data frame"
 
-
-def read_table(source: Any) -> Table:
+def read_table(given: Any, source: str = "The data frame") -> Table:
     try:
-        frame = nw.from_native(source, eager_only=True)
+        frame = nw.from_native(given, eager_only=True)
     except DuplicateError:
-        raise InputError(f"{SOURCE} has two columns of one name. Rename one.") from None
+        raise InputError(f"{source} has two columns of one name. Rename one.") from None
     except TypeError:
         raise InputError(
-            f"Cannot read a {type(source).__name__}. Give the path of a CSV file, a data frame, "
-            "or a dict of the form {algorithm: {problem: [runs]}}."
+            f"Cannot read a {type(given).__name__}. Give a path, a data frame, an array, or a "
+            "dict of the form {algorithm: {problem: [runs]}}."
         ) from None
     if 0 in frame.shape:
-        raise InputError(f"{SOURCE} is empty. Give rows of scores.")
+        raise InputError(f"{source} is empty. Give rows of scores.")
+    check_limit(source, len(frame), "row")
     names: list[Any] = list(frame.columns)
     if any(isinstance(name, tuple) for name in names):
-        raise InputError(f"{SOURCE} has several levels of column names. Flatten them to one.")
+        raise InputError(f"{source} has several levels of column names. Flatten them to one.")
 
     header = [as_text(name) for name in names]
-    columns = [_cells(series) for series in frame.iter_columns()]
-    rows: Sequence[object] = range(len(frame))
+    columns = [_column(series) for series in frame.iter_columns()]
+    rows: Any = range(len(frame))
     index = nw.maybe_get_index(frame)
-    if index is not None and (any(index.names) or list(index) != list(rows)):
-        rows = list(index)
+    if index is not None and (any(index.names) or not np.array_equal(index, rows)):
+        rows = index
         for level in reversed(range(index.nlevels)):
-            cells = [as_text(value) for value in index.get_level_values(level)]
-            name = as_text(index.names[level])
-            if (name, cells) not in zip(header, columns, strict=True):
+            cells, name = (
+                Labels.of(map(_name, index.get_level_values(level))),
+                as_text(index.names[level]),
+            )
+            if name not in header or list(columns[header.index(name)].texts) != list(cells):
                 header.insert(0, name)
-                columns.insert(0, cells)
-    return Table(
-        SOURCE, header, columns, rows, is_file=False, index_levels=len(header) - len(names)
+                columns.insert(0, Column.of(cells))
+    return Table(source, header, columns, rows, "row", index_levels=len(header) - len(names))
+
+
+def _name(value: object) -> str:
+    """A column of whole numbers turns to floats once it has had a gap; 1.0 is still 1."""
+    return as_text(value).removesuffix(".0") if isinstance(value, float) else as_text(value)
+
+
+def _column(series: "nw.Series[Any]") -> Column:
+    def texts() -> Labels:
+        # As a Python float, a single-precision 0.3 would read 0.30000001192.
+        items = series.to_numpy() if series.dtype == nw.Float32 else series.to_list()
+        if series.null_count():
+            items = [None if null else v for v, null in zip(items, series.is_null(), strict=True)]
+        if series.dtype == nw.String and not series.null_count() and set(map(type, items)) == {str}:
+            return Labels.of(items).renamed(str.strip)
+        return Labels.of(map(_name, items))
+
+    is_exact = series.dtype == nw.Float64 or series.dtype.is_integer()
+    return Column(texts, series.cast(nw.Float64).to_numpy().astype(float) if is_exact else None)
+
+
+def read_parquet(file: File) -> Table:
+    try:
+        from pyarrow import ArrowException, parquet
+    except ImportError:
+        raise InputError(f"{file.name}: Parquet needs pip install 'deadheat[parquet]'.") from None
+    data = file.read()
+    try:
+        stored = parquet.ParquetFile(io.BytesIO(data))
+        check_limit(file.name, stored.metadata.num_rows, "row")
+        table = read_table(stored.read().to_pandas(), file.name)
+    except InputError:
+        raise
+    except (ArrowException, OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{file.name} cannot be read as Parquet: {error}") from None
+    return replace(table, origin=file.origin)
+
+
+def read_array(array: Any, request: Request) -> Table | Records:
+    """Problems by algorithms, and by runs if there is a third axis."""
+    source = "The array"
+    if array.dtype.names and array.ndim == 1 and array.size:
+        columns = [Column.of(map(_name, array[name].astype(str))) for name in array.dtype.names]
+        return Table(source, list(array.dtype.names), columns, range(len(array)), "row")
+    if array.ndim not in (2, 3) or not array.size:
+        raise InputError(
+            f"{source} has the shape {array.shape}. Give problems by algorithms, or problems by "
+            "algorithms by runs."
+        )
+    request.refuse(("run", "score", "metric", "columns", "each_file"), "an array has no header")
+    check_limit(source, array.size, "score")
+    shape = (*array.shape, 1)[:3]
+    problem, algorithm, run = np.indices(shape).reshape(3, -1)
+    labels = (
+        _along(algorithm, request.algorithm, "algorithm"),
+        _along(problem, request.problem, "problem"),
+        Labels.numbered(run),
+    )
+    flat = array.reshape(-1) if np.ma.isMaskedArray(array) else np.asarray(array).reshape(-1)
+    return Records(
+        source,
+        dict(zip(ROLES, labels, strict=False)),
+        np.ma.filled(flat, np.nan).copy() if flat.dtype == float else sample(flat, source),
+        lambda row: f"{source}, at {list(map(int, np.unravel_index(row, array.shape)))}",
+        (f"{source}: problems by algorithms{' by runs' * (array.ndim == 3)}.",),
     )
 
 
-def _cells(series: "nw.Series[Any]") -> Sequence[str]:
-    # As a Python float, a single-precision 0.3 would read 0.30000001192.
-    items = series.to_numpy() if series.dtype == nw.Float32 else series.to_list()
-    values = zip(items, series.is_null().to_list(), strict=True)
-    return ["" if null else as_text(value) for value, null in values]
+def _along(positions: Any, names: Sequence[str], role: str) -> Labels:
+    size = positions.max() + 1
+    if not names:
+        return Labels.numbered(positions)
+    if not len(names) == len(set(names) - {""}) == size:
+        raise InputError(
+            f"The array has {size} {role}s, as it is read as problems by algorithms (by runs). "
+            f"Give {role}= that many different names, or transpose the array."
+        )
+    return Labels(tuple(names), positions)

@@ -1,143 +1,243 @@
-"""Long and wide tables to records."""
+"""How a table is laid out: which columns are keys, and what its columns of scores stand for."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import re
+from dataclasses import dataclass, replace
 
-from deadheat.model.errors import InputError, option
-from deadheat.model.results import Records
+import numpy as np
+
+from deadheat.model.errors import InputError, option, unknown
+from deadheat.model.labels import combined_codes
 from deadheat.model.text import listing
-from deadheat.readers import search, traps
-from deadheat.readers.columns import find_roles, is_index, is_unnamed, only_column, unassigned
-from deadheat.readers.numbers import could_be_scores, looks_numeric
+from deadheat.readers import traps
+from deadheat.readers.columns import (
+    Roles,
+    find_roles,
+    is_index,
+    is_unnamed,
+    only_column,
+    plain_name,
+    unassigned,
+)
+from deadheat.readers.numbers import is_number, is_quantity
+from deadheat.readers.request import ACROSS, Request
 from deadheat.readers.table import Table
 
-ONLY_PROBLEM = "problem"
+RUN_WORD = r"(run|seed|rep|repeat|repetition|resample|trial|execution|fold)s?"
+RUN_HEADER = re.compile(rf"({RUN_WORD})\d+")
+REMARKS = re.compile(r"(remark|note|comment|description)s?")
 
 
-def read_records(table: Table, chosen: Mapping[str, str]) -> Records:
-    if search.has_split_scores(table.header):
-        return search.read_records(table, chosen.get("score"))
-    roles = find_roles(table, chosen)
-    if "algorithm" in roles:
-        return _long(table, roles)
-    if "score" in roles:
+@dataclass(frozen=True)
+class Layout:
+    """`keys` are the columns that label a row, by role. `scores` are the columns of scores.
+
+    `across` is the role of their headers, and `whole` the role that the table has as a whole.
+    """
+
+    table: Table
+    keys: Roles
+    scores: list[int]
+    across: str | None
+    whole: str | None
+    metric: str | None = None
+
+
+def find_layout(table: Table, request: Request, several: bool, same_headers: bool) -> Layout:
+    """`several` says whether other tables come with this one, and `same_headers` if all match."""
+    roles = find_roles(table, request)
+    table, metric = _one_metric(table, roles, request)
+    whole = request.each_file
+    if whole in roles:
         raise InputError(
-            f"{table.source} has a score column, {table.name(roles['score'])}, but no algorithm "
-            f"column. Name it with {option('algorithm')}. The columns are {_all_names(table)}."
+            f"{table.source} has its own {whole} column, {table.name(roles[whole][0])}. "
+            f"Leave out {option('each_file')}."
         )
-    return _wide(table, roles)
+    across = ACROSS.get(request.columns or "") or _runs_across(table, roles, several)
+    if across in roles or (across and across == whole) or (request.columns and "score" in roles):
+        clash = roles.get(str(across)) or roles.get("score")
+        reason = f"it has the column {table.name(clash[0])}" if clash else "each file is one"
+        raise InputError(f"{table.source}: its columns cannot be {across}s, as {reason}.")
+    if "algorithm" not in roles and across != "algorithm" and whole is None:
+        is_lone_score = same_headers and len(_could_hold_scores(table, roles)) == 1
+        if (across and (several or table.origin)) or (
+            several and ("score" in roles or is_lone_score)
+        ):
+            whole = "algorithm"
+
+    if across is None and ("algorithm" in roles or "score" in roles or whole == "algorithm"):
+        _take_first_column_of_names(table, roles, whole)
+        scores = roles.pop("score", None) or [_only_numeric_column(table, roles, whole)]
+    else:
+        across = across or "algorithm"
+        scores = _columns_across(table, roles, across, whole, bool(request.columns))
+    if "algorithm" not in (*roles, across, whole):
+        raise InputError(
+            f"{table.source} has no algorithm column. Name it with {option('algorithm')}, or "
+            f"give one file an algorithm. The columns are {_all_names(table)}."
+        )
+    return Layout(table, roles, scores, across, whole, metric)
 
 
-def _long(table: Table, roles: dict[str, int]) -> Records:
-    if "score" not in roles:
-        roles["score"] = _only_numeric_column(table, roles)
-    labels = _labels(table, roles)
-    labels.setdefault("problem", [ONLY_PROBLEM] * len(table.rows))
-    left = unassigned(table, roles)
-    unused = {table.header[c]: table.columns[c] for c in left if not is_unnamed(table.header[c])}
-    caveats = traps.check_pooling(table, labels, unused)
-    if "run" not in labels:
-        labels["run"] = _number_runs(labels)
-    score = roles["score"]
-    return Records(
-        table.source,
-        _in_role_order(labels),
-        table.scores([score]),
-        lambda row: table.place(row, score),
-        _notes(table, "one row a score", roles, left),
-        caveats,
-        unused,
-    )
+def with_dimensions(layouts: list[Layout]) -> list[Layout]:
+    """A dimension column is part of the problem if, over all tables, any problem has several."""
+    seen = set()
+    for layout in layouts:
+        for column in layout.keys.get("dimension", ()):
+            parts = [layout.table.texts(c) for c in (*layout.keys.get("problem", ()), column)]
+            firsts = np.unique(combined_codes(parts), return_index=True)[1].tolist()
+            seen |= {tuple(part[row] for part in parts) for row in firsts}
+    is_part = len(seen) > len({key[:-1] for key in seen})
+
+    def settled(layout: Layout) -> Layout:
+        keys = dict(layout.keys)
+        if (dimension := keys.pop("dimension", None)) and is_part:
+            if layout.across == "problem":
+                raise InputError(
+                    f"{layout.table.source} has problems across and several dimensions down. "
+                    "Compare one dimension at a time, or put the problems in a column."
+                )
+            keys["problem"] = keys.get("problem", []) + dimension
+        return replace(layout, keys=keys)
+
+    return list(map(settled, layouts))
 
 
-def _only_numeric_column(table: Table, roles: Mapping[str, int]) -> int:
-    # Badly written scores count too, or the run times beside them would be taken instead.
-    candidates = [
+def _one_metric(table: Table, roles: Roles, request: Request) -> tuple[Table, str | None]:
+    """Keep the rows of one metric. Its column keeps its role, so that it is never a score."""
+    if "metric" not in roles:
+        return table, request.metric
+    metrics, chosen = table.texts(roles["metric"][0]), request.metric
+    if "" in metrics.names:
+        raise InputError(f"{table.place(metrics.first_row(''), roles['metric'][0])} is empty.")
+    if chosen is None and len(metrics.names) > 1:
+        raise InputError(
+            f"{table.source} holds the metrics {listing(list(map(repr, metrics.names)), 12)}. "
+            f"Choose one with {option('metric')}."
+        )
+    chosen = metrics.names[0] if chosen is None else chosen
+    found = [name for name in metrics.names if name.casefold() == chosen.casefold()]
+    if not found:
+        raise InputError(f"{table.source}: " + unknown("metric", chosen, metrics.names))
+    if len(found) > 1:
+        raise InputError(f"{table.source} spells one metric as {listing(found)}. Use one spelling.")
+    return table.take(metrics.where(found[0].__eq__)), found[0]
+
+
+def _runs_across(table: Table, roles: Roles, several: bool) -> str | None:
+    """'run' or 'fold' if the headers number those."""
+    if "score" in roles or ("run" in roles and not _is_corner(table, roles)):
+        return None
+    names = [
+        plain_name(table.header[c])
+        for c in _could_hold_scores(table, roles)
+        if c or "problem" in roles
+    ]
+    names = [name for name in names if not traps.is_summary(name)]
+    words = {match[1] if (match := RUN_HEADER.fullmatch(name)) else None for name in names}
+    if len(names) > 1 and len(words) == 1 and None not in words:
+        return "fold" if words == {"fold"} else "run"
+    numbers = [header for header in table.header if header.isdecimal() and header.isascii()]
+    counted_from = [[str(i + start) for i in range(len(names))] for start in (0, 1)]
+    if len(names) < 2 or numbers not in counted_from:
+        return None
+    corner = re.fullmatch(rf"{RUN_WORD}:?", plain_name(table.header[0]))
+    if corner and not table.is_numeric(0):
+        roles.pop("run", None)
+        roles.pop("fold", None)
+        return "fold" if corner[1] == "fold" else "run"
+    if (several and "algorithm" not in roles) or {"algorithm", "problem"} <= set(roles):
+        return "run"
+    if table.origin and "algorithm" not in roles and len(names) > 2:
+        raise InputError(
+            f"{table.source}: the columns {numbers[0]} to {numbers[-1]} could be runs or "
+            f"algorithms. Say which with {option('columns', 'runs')} or algorithms."
+        )
+    return None
+
+
+def _is_corner(table: Table, roles: Roles) -> bool:
+    """Whether the first header names the columns beside it, and not the names below it."""
+    return roles["run"] == [0] and not table.is_numeric(0)
+
+
+def _could_hold_scores(table: Table, roles: Roles) -> list[int]:
+    """Badly written scores count too, or the run times beside them would be taken instead."""
+    return [
         column
         for column in unassigned(table, roles)
         if not (is_unnamed(table.header[column]) or is_index(table, column))
-        and could_be_scores(table.columns[column])
+        and not REMARKS.fullmatch(plain_name(table.header[column]))
+        and (not (cells := table.columns[column].sample) or any(map(is_quantity, cells)))
     ]
+
+
+def _take_first_column_of_names(table: Table, roles: Roles, whole: str | None) -> None:
+    """In one algorithm's table of two columns, the first can only name the problems."""
+    if whole == "algorithm" and not roles.keys() - {"score"} and len(table.header) == 2:
+        is_text = 0 in unassigned(table, roles) and not table.is_numeric(0)
+        roles.update({"problem": [0]} if is_text else {})
+
+
+def _only_numeric_column(table: Table, roles: Roles, whole: str | None) -> int:
+    candidates = _could_hold_scores(table, roles)
     if not candidates:
         raise InputError(
             f"{table.source} has no column of scores. Name it with {option('score')}. "
             f"The columns are {_all_names(table)}."
         )
-    transpose = " If those are problems, transpose the table: one column an algorithm."
-    return only_column(table, "score", candidates, "" if "problem" in roles else transpose)
-
-
-def _number_runs(labels: Mapping[str, Sequence[str]]) -> list[str]:
-    """Rows with the same key are runs, unless most keys have one row: repeats are then mistakes."""
-    seen: Counter[tuple[str, ...]] = Counter()
-    numbers = []
-    for key in zip(*labels.values(), strict=True):
-        seen[key] += 1
-        numbers.append(str(seen[key]))
-    mostly_single = 2 * sum(count == 1 for count in seen.values()) > len(seen)
-    return ["1"] * len(numbers) if mostly_single else numbers
-
-
-def _wide(table: Table, roles: dict[str, int]) -> Records:
-    left = unassigned(table, roles)
-    index = [column for column in left if is_index(table, column)]
-    algorithms = [column for column in left if column not in index]
-    if not algorithms:
-        raise InputError(f"{table.source} has no scores. Its columns are {_all_names(table)}.")
-    if "problem" not in roles:
-        if index and not table.is_numeric(index[0]):
-            roles["problem"] = index.pop(0)
-        elif not table.is_numeric(algorithms[0]) and any(table.columns[algorithms[0]]):
-            roles["problem"] = algorithms.pop(0)
-        elif index and (not roles or (table.index_levels and table.header[index[0]])):
-            roles["problem"] = index.pop(0)
-        elif not roles:
-            traps.check_first_column_is_scores(table, algorithms)
-        names = [table.header[column] for column in algorithms]
-        if table.is_file and not index and all(looks_numeric([name]) for name in names):
-            raise InputError(
-                f"{table.source}: the header holds numbers where algorithms' names belong. Add a "
-                f"header or, if those are the names, give the {option('problem')} column."
-            )
-    traps.check_algorithm_columns(table, algorithms)
-
-    count = len(table.rows)
-    by_row = _labels(table, roles)
-    numbered = [str(row + 1) for row in range(count)]
-    by_row.setdefault("problem", [ONLY_PROBLEM] * count if roles else numbered)
-    by_row.setdefault("run", ["1"] * count)
-    labels: dict[str, Sequence[str]] = {
-        role: [text for text in texts for _ in algorithms] for role, texts in by_row.items()
-    }
-    labels["algorithm"] = [table.header[column] for column in algorithms] * count
-    layout = "one column an algorithm" + ("" if roles else " and one row a problem")
-    return Records(
-        table.source,
-        _in_role_order(labels),
-        table.scores(algorithms),
-        lambda at: table.place(at // len(algorithms), algorithms[at % len(algorithms)]),
-        _notes(table, layout, roles, index),
+    across = "runs" if "problem" in (*roles, whole) else "problems"
+    return only_column(
+        table, "score", candidates, f" If those are {across}, add {option('columns', across)}."
     )
 
 
-def _labels(table: Table, roles: Mapping[str, int]) -> dict[str, Sequence[str]]:
-    labels = {role: table.labels(column, role) for role, column in roles.items() if role != "score"}
-    for role in labels:
-        traps.check_labels(table, roles[role], role)
-    return labels
+def _columns_across(
+    table: Table, roles: Roles, across: str, whole: str | None, is_told: bool
+) -> list[int]:
+    """The columns of scores. A first column of names, or an index, is given its role."""
+
+    def is_aside(column: int) -> bool:
+        name = table.header[column]
+        is_remark = REMARKS.fullmatch(plain_name(name)) and not table.is_numeric(column)
+        return bool(is_remark) or (across in ("run", "fold") and traps.is_summary(name))
+
+    left = [column for column in unassigned(table, roles) if not is_aside(column)]
+    index = [column for column in left if is_index(table, column)]
+    scores = [column for column in left if column not in index]
+    role = next((r for r in ("algorithm", "problem") if r not in (*roles, across, whole)), None)
+    if role and scores:
+        key = _row_names(table, roles, index, scores, across, whole)
+        if key is not None:
+            roles[role], scores = [key], [column for column in scores if column != key]
+        names = [table.header[column] for column in scores]
+        are_names = (is_told or across != "algorithm") and all(map(str.isdecimal, names))
+        if table.origin and not index and not are_names and all(map(is_number, names)):
+            raise InputError(
+                f"{table.source}: the header holds numbers where names belong. Add a header or, "
+                f"if those are the names, give the {option(role)} column."
+            )
+    if not scores:
+        raise InputError(f"{table.source} has no scores. Its columns are {_all_names(table)}.")
+    return scores
 
 
-def _in_role_order(labels: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
-    return {
-        role: labels[role] for role in ("algorithm", "problem", "run", "fold") if role in labels
-    }
+def _row_names(
+    table: Table, roles: Roles, index: list[int], others: list[int], across: str, whole: str | None
+) -> int | None:
+    """The column that names the rows, though its header does not say so."""
+    first, has_keys = others[0], bool(roles.keys() - {"metric", "dimension"})
+    if index and not table.is_numeric(index[0]):
+        return index[0]
+    if table.columns[first].sample and not table.is_numeric(first):
+        return first
+    if across in ("run", "fold") and not table.header[first][-1:].isdigit():
+        return first
+    if index and (not has_keys or (table.index_levels and table.header[index[0]])):
+        return index[0]
+    if not has_keys and across == "algorithm" and whole is None:
+        traps.check_first_column_is_scores(table, others)
+    return None
 
 
 def _all_names(table: Table) -> str:
     return listing([table.name(column) for column in range(len(table.header))], most=30)
-
-
-def _notes(table: Table, layout: str, roles: Mapping[str, int], left: list[int]) -> tuple[str, ...]:
-    parts = [layout, *(f"{role} from {table.name(column)}" for role, column in roles.items())]
-    ignored = f"; not used: {listing([table.name(column) for column in left])}" if left else ""
-    return (*table.notes, f"{table.source}: {', '.join(parts)}{ignored}.")

@@ -6,23 +6,22 @@ from typing import Any
 import numpy as np
 
 from deadheat.model.errors import InputError
-from deadheat.model.results import Records
+from deadheat.model.labels import Labels
+from deadheat.model.records import ROLES, Records
 from deadheat.readers.numbers import as_text, sample
 
-SOURCE = "The dict"
 
-
-def read_records(source: Mapping[Any, Any]) -> Records:
+def read_records(cells: Mapping[Any, Any], source: str = "The dict") -> Records:
     algorithms, problems, runs, scores = [], [], [], []
-    for algorithm, by_problem in named(source, SOURCE).items():
+    for algorithm, by_problem in named(cells, source).items():
         if not isinstance(by_problem, Mapping):
             raise InputError(
-                f"{SOURCE}, at [{algorithm!r}]: name the problems, so that scores are paired by "
+                f"{source}, at [{algorithm!r}]: name the problems, so that scores are paired by "
                 "name: {algorithm: {problem: [runs]}}."
             )
-        for problem, cell in named(by_problem, f"{SOURCE}, at [{algorithm!r}],").items():
+        for problem, cell in named(by_problem, f"{source}, at [{algorithm!r}],").items():
             is_single = isinstance(cell, str) or not isinstance(cell, Iterable)
-            place = f"{SOURCE}, at [{algorithm!r}][{problem!r}]"
+            place = f"{source}, at [{algorithm!r}][{problem!r}]"
             values = sample([cell] if is_single else cell, place)
             algorithms += [algorithm] * len(values)
             problems += [problem] * len(values)
@@ -30,10 +29,10 @@ def read_records(source: Mapping[Any, Any]) -> Records:
             scores.append(values)
 
     def place_of(row: int) -> str:
-        return f"{SOURCE}, at [{algorithms[row]!r}][{problems[row]!r}][{int(runs[row]) - 1}]"
+        return f"{source}, at [{algorithms[row]!r}][{problems[row]!r}][{int(runs[row]) - 1}]"
 
-    labels = {"algorithm": algorithms, "problem": problems, "run": runs}
-    return Records(SOURCE, dict(labels), np.concatenate(scores), place_of)
+    labels = dict(zip(ROLES, map(Labels.of, (algorithms, problems, runs)), strict=False))
+    return Records(source, labels, np.concatenate(scores), place_of)
 
 
 def named(mapping: Mapping[Any, Any], place: str) -> dict[str, Any]:

@@ -4,20 +4,32 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
 
 import numpy as np
 
 from deadheat.kernels.arrays import Floats
-from deadheat.model.errors import InputError
+from deadheat.model.errors import InputError, option
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"}
-NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)", re.IGNORECASE)
+MISSING = {"", "na", "n/a", "nan", "-nan", "null", "none", "<na>"}
+# #DIV/0!, #N/A and the like, in any language, and LibreOffice's own.
+SHEET_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/.]*[!?]?|err:\d+", re.IGNORECASE)
 QUANTITY = re.compile(
     r"[+-]?inf|[+-]?\.?\d[\d.,\s]*(e[+-]?\d+\s*)?([%±(].*|\+/?-.*|[a-z]*)", re.IGNORECASE
 )
+SPREAD = re.compile(r"\d\s*%?\s*(±|\+/?-|\$?\\pm|\()")
 # 1,234 is a thousand and more in one country and about one in another.
-THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
+COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+SURELY_THOUSANDS = re.compile(r"\d[.,]\d{3}[.,]")
+SPACING = " '\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
+
+
+def _grammar(mark: str, other: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{other}{SPACING}]\d{{3}})+|\d+"
+    digits = rf"(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+"
+    return re.compile(rf"[+-]?(?:(?:{digits})(?:e[+-]?\d+|\s*%)?|inf(?:inity)?)", re.I)
+
+
+GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 
 
 class NotANumber(ValueError):
@@ -26,72 +38,110 @@ class NotANumber(ValueError):
         self.index = index
 
 
-def looks_numeric(cells: Sequence[str]) -> bool:
-    """Whether most filled cells are numbers, so that one typo does not change a column's role."""
-    filled = _first_filled(cells)
-    numbers = sum(bool(NUMBER.fullmatch(_plain(cell).replace(",", "."))) for cell in filled)
-    return 2 * numbers > len(filled)
+def is_missing(cell: str) -> bool:
+    return cell.casefold() in MISSING or bool(SHEET_ERROR.fullmatch(cell))
 
 
-def could_be_scores(cells: Sequence[str]) -> bool:
-    """Whether a column is empty or has any number, even one such as 85% that cannot be read."""
-    filled = _first_filled(cells)
-    return not filled or any(QUANTITY.fullmatch(_plain(cell)) for cell in filled)
+def is_number(cell: str) -> bool:
+    return any(grammar.fullmatch(_plain(cell)) for grammar in GRAMMARS.values())
 
 
-def _first_filled(cells: Sequence[str]) -> list[str]:
-    return list(islice((cell for cell in cells if cell.casefold() not in MISSING), 200))
+def is_quantity(cell: str) -> bool:
+    """A number, or something such as 5 ms that was meant for one."""
+    return is_number(cell) or bool(QUANTITY.fullmatch(_plain(cell)))
 
 
 def _plain(cell: str) -> str:
-    return cell.replace("\N{MINUS SIGN}", "-")
+    return cell.replace("\N{MINUS SIGN}", "-").replace("\N{INFINITY}", "inf")
 
 
-def parse_scores(cells: Sequence[str], decimal_comma: bool = False) -> Floats:
-    """NaN where a score is missing. `decimal_comma` allows a comma as the decimal mark."""
-    joined = "".join(cells)
-    as_written = cells
-    if decimal_comma and "," in joined:
-        _check_commas_are_decimal(cells)
-        cells = [cell.replace(",", ".") for cell in cells]
-    if "_" not in joined:  # float() reads 1_0 as 10.
+def parse_scores(cells: Sequence[str], decimal: str | None = None) -> Floats:
+    """NaN where a score is missing.
+
+    `decimal` is the mark, None if it is a point unless the cells show otherwise, or "?" if it is as
+    likely to be a comma.
+    """
+    if decimal != "," and "_" not in "".join(cells):  # float() reads 1_0 as 10.
         with suppress(ValueError):
             scores = np.fromiter(map(float, cells), float, len(cells))
-            if np.isfinite(scores).all():
+            if np.isfinite(scores).all() and (
+                decimal != "?" or not _could_be_thousands(cells, ".")
+            ):
                 return scores
-    return np.array([_parse(i, cell, as_written[i]) for i, cell in enumerate(cells)], dtype=float)
+    filled = {i: _plain(cell) for i, cell in enumerate(cells) if not is_missing(cell)}
+    mark = decimal if decimal in GRAMMARS else _decimal_mark(filled, decimal == "?")
+    ordinary = str.maketrans({mark: ".", "%": "e-2"} | dict.fromkeys(SPACING + _other(mark)))
+    scores = np.full(len(cells), np.nan)
+    for index, cell in filled.items():
+        if not GRAMMARS[mark].fullmatch(cell):
+            raise NotANumber(index, _fault(cells[index], mark))
+        scores[index] = float("".join(cell.split()).translate(ordinary))
+        if math.isinf(scores[index]) and "inf" not in cell.casefold():
+            raise NotANumber(index, f"{cell[:60]!r} is too large to hold. Rescale the scores.")
+    _check_percentages(filled, scores)
+    return scores
 
 
-def _parse(index: int, cell: str, as_written: str) -> float:
-    cell = _plain(cell)
-    if cell.casefold() in MISSING:
-        return math.nan
-    if not NUMBER.fullmatch(cell):
+def _other(mark: str) -> str:
+    return "," if mark == "." else "."
+
+
+def _could_be_thousands(cells: Iterable[str], mark: str) -> bool:
+    """Whether the mark occurs, and only where a thousands separator could stand."""
+    marked = (cell for cell in cells if mark in cell)
+    first = next(marked, "")
+    return bool(COULD_BE_THOUSANDS.fullmatch(first)) and all(
+        map(COULD_BE_THOUSANDS.fullmatch, marked)
+    )
+
+
+def _decimal_mark(filled: Mapping[int, str], distrust_points: bool) -> str:
+    numbers = {index: cell for index, cell in filled.items() if is_number(cell)}
+    for cell in filter(SURELY_THOUSANDS.search, numbers.values()):
+        return "." if GRAMMARS["."].fullmatch(cell) else ","
+    point, comma = (next((i for i, cell in numbers.items() if m in cell), None) for m in ".,")
+    say = f"Give the decimal mark with {option('decimal')}"
+    if point is not None and comma is not None:
+        raise NotANumber(
+            comma,
+            f"{filled[comma]!r} has a comma and {filled[point]!r} a point. {say} if the other "
+            "separates thousands; otherwise use one decimal mark throughout.",
+        )
+    mark, index = (",", comma) if comma is not None else (".", point)
+    is_in_doubt = (mark == "," or distrust_points) and _could_be_thousands(numbers.values(), mark)
+    if index is not None and is_in_doubt:
         raise NotANumber(
             index,
-            f"{as_written[:60]!r} is not a number. Write each score as one plain number, such as "
-            "1234.5 or 1e-8, with no unit or thousands separator.",
+            f"the {mark!r} in {filled[index]!r} could be a decimal mark or a thousands separator. "
+            f"{say}.",
         )
-    if math.isinf(float(cell)) and "inf" not in cell.casefold():
-        raise NotANumber(index, f"{as_written[:60]!r} is too large to hold. Rescale the scores.")
-    return float(cell)
+    return mark
 
 
-def _check_commas_are_decimal(cells: Sequence[str]) -> None:
-    with_comma = [index for index, cell in enumerate(cells) if "," in cell]
-    first = cells[with_comma[0]]
-    with_point = next((cell for cell in cells if "." in cell and looks_numeric([cell])), None)
-    if with_point is not None:
-        raise NotANumber(
-            with_comma[0],
-            f"{first!r} has a comma and {with_point!r} a point. Use one decimal mark throughout, "
-            "and no thousands separator.",
+def _fault(cell: str, mark: str) -> str:
+    shown = repr(cell[:60])
+    if is_number(cell):
+        return f"{shown} is not a number with {mark!r} as its decimal mark. Use one throughout."
+    if SPREAD.search(cell):
+        return (
+            f"{shown} is not a number but a mean and its spread, from which the runs cannot be "
+            "had. Give each run's score, or the means alone."
         )
-    if all(THOUSANDS.fullmatch(cells[index]) for index in with_comma):
+    if not any(map(str.isdigit, cell)):
+        return (
+            f"{shown} is not a number. If the run failed, leave the cell empty. If the row holds "
+            "units or a heading, delete it."
+        )
+    return f"{shown} is not a number. Write one number, such as 1234.5 or 1e-8, with no unit."
+
+
+def _check_percentages(filled: Mapping[int, str], scores: Floats) -> None:
+    kinds = {c.endswith("%"): i for i, c in filled.items() if 0 < abs(scores[i]) < math.inf}
+    if len(kinds) > 1:
         raise NotANumber(
-            with_comma[0],
-            f"the comma in {first!r} could be a decimal mark or a thousands separator. Save the "
-            "scores with a decimal point and no separator.",
+            kinds[False],
+            f"{filled[kinds[False]]!r} has no percent sign and {filled[kinds[True]]!r} has one. "
+            "Write all the scores in one way.",
         )
 
 
@@ -114,6 +164,6 @@ def sample(values: object, place: str) -> Floats:
     if not items:
         raise InputError(f"{place} is empty. Give at least one score.")
     try:
-        return parse_scores([as_text(item) for item in items])
+        return parse_scores(["" if item is np.ma.masked else as_text(item) for item in items])
     except NotANumber as error:
         raise InputError(f"{place}, value {error.index + 1}: {error}") from None

@@ -1,6 +1,6 @@
 """The truth and several models' predictions to Predictions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,8 +17,8 @@ from deadheat.readers.nested import named
 
 TRUTH = "The truth"
 FOR_SCORES = (
-    f"Give predicted labels, or choose a {option('metric')} that takes such values: roc_auc or "
-    "log_loss for probabilities, rmse for a regression."
+    f"Give predicted labels, or compare the predictions by a {option('metric')} that takes such "
+    "values: roc_auc or log_loss for probabilities, rmse for a regression."
 )
 # Probabilities saved with two decimals may each be off by this much.
 SAVED_ROUNDING = 0.005
@@ -109,6 +109,22 @@ def _name(label: Any) -> str:
     return str(int(label) if is_whole else label)
 
 
+def class_named(name: object, labels: Sequence[Any]) -> int | None:
+    """The position of the class that a header or an option names: 1, '1.0' and True are one."""
+
+    def meaning(label: object) -> object:
+        try:
+            return float({"true": "1", "false": "0"}.get(str(label).lower(), str(label)))
+        except ValueError:
+            return str(label)
+
+    for key in (str, meaning):
+        for position, label in enumerate(labels):
+            if key(label) == key(name):
+                return position
+    return None
+
+
 def _labels(draft: _Draft, kind: Kind, pos_label: object) -> None:
     truth = arrays.flat(draft.truth, TRUTH)
     known = np.unique(truth)
@@ -168,12 +184,12 @@ def _unseen_labels(predicted: Column, known: Column, model: str) -> list[str]:
 def _positive(draft: _Draft, classes: Column, label: Any, chosen: object) -> int:
     """The positive class's number. It is named in the output unless it is simply 1 or True."""
     labels = classes.tolist()
-    found = [i for i, known in enumerate(labels) if known == label or _name(known) == str(label)]
-    if not found:
+    found = class_named(label, labels)
+    if found is None:
         raise InputError(unknown("positive class", label, [_name(known) for known in labels]))
-    if chosen is not None or labels[found[0]] != 1:
-        draft.positive = _name(labels[found[0]])
-    return found[0]
+    if chosen is not None or labels[found] != 1:
+        draft.positive = _name(labels[found])
+    return found
 
 
 def _scores(draft: _Draft, kind: Kind, pos_label: object, given: Mapping[str, Any]) -> None:
@@ -189,14 +205,21 @@ def _scores(draft: _Draft, kind: Kind, pos_label: object, given: Mapping[str, An
         )
         order, codes = [1 - positive, positive], (codes == positive).astype(int)
     draft.truth = codes
-    names = [_name(label) for label in classes.tolist()]
+    labels = classes.tolist()
     for model, values in draft.by_model.items():
         what = _what(model)
         scores = arrays.as_floats(values, what, allow_infinite=kind is Kind.SCORES)
+        named_for = [class_named(name, labels) for name in getattr(given[model], "columns", ())]
         if scores.ndim == 1 and len(classes) == 2:
-            scores = np.column_stack([1 - scores, scores])
+            # Negated for scores, since 1 - x would merge those that are close.
+            other = -scores if kind is Kind.SCORES else 1 - scores
+            # A frame's first column is called 0 unless it is given a name.
+            is_other = named_for == [order[0]] and list(given[model].columns) != [0]
+            scores = np.column_stack([scores, other] if is_other else [other, scores])
         elif scores.ndim == 2 and scores.shape[1] == len(classes):
-            scores = _in_class_order(scores, given[model], names)[:, order]
+            if set(named_for) == set(order):
+                scores = scores[:, [named_for.index(position) for position in range(len(order))]]
+            scores = scores[:, order]
         else:
             raise InputError(
                 f"{what} needs a column for each of the truth's {len(classes)} classes, in sorted "
@@ -212,12 +235,14 @@ def _scores(draft: _Draft, kind: Kind, pos_label: object, given: Mapping[str, An
             draft.caveats.append(Caveat("labels_as_scores", message))
         only_positive = kind is Kind.SCORES and len(classes) == 2
         draft.by_model[model] = scores[:, 1:] if only_positive else scores
-
-
-def _in_class_order(scores: Floats, source: Any, names: list[str]) -> Floats:
-    """A frame's columns are matched by name where they are named after the classes."""
-    columns = [_name(name) for name in getattr(source, "columns", ())]
-    return scores[:, [columns.index(n) for n in names]] if set(columns) == set(names) else scores
+    last = codes == len(classes) - 1
+    if all(np.median(s[last, -1]) < np.median(s[~last, -1]) for s in draft.by_model.values()):
+        message = (
+            f"Every model scores the class {_name(labels[order[-1]])!r} lower where it is the true "
+            f"one. If the scores are for another class, give {option('pos_label')} or reorder the "
+            "columns: the verdict may be reversed."
+        )
+        draft.caveats.append(Caveat("reversed_scores", message))
 
 
 def _check_probabilities(chances: Floats, what: str) -> None:

@@ -6,11 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from deadheat.model.errors import InputError, option, unknown
-from deadheat.model.results import Folding, Records
-from deadheat.model.text import counted, listing
+from deadheat.model.labels import Labels
+from deadheat.model.records import Folding, Records
+from deadheat.model.text import counted, listing, natural_key
 from deadheat.readers.numbers import as_text
-from deadheat.readers.table import Table
+from deadheat.readers.table import Column, Table
 
 SPLIT_SCORE = re.compile(r"split(\d+)_test_(.+)")
 K_FOLD = {
@@ -28,7 +31,7 @@ def has_split_scores(names: Iterable[object]) -> bool:
 
 
 def is_search(source: object) -> bool:
-    return hasattr(source, "cv") and hasattr(source, "refit")
+    return hasattr(source, "cv") and hasattr(source, "refit") and hasattr(source, "estimator")
 
 
 def read_search(search: Any, metric: str | None) -> Records:
@@ -36,27 +39,50 @@ def read_search(search: Any, metric: str | None) -> Records:
         raise InputError("The search has no scores yet. Call its fit(X, y) first.")
     if metric is None and search.multimetric_ and isinstance(search.refit, str):
         metric = search.refit
-    records = read_records(as_table(search.cv_results_), metric)
+    records = read_records(
+        as_table(search.cv_results_), None if metric == search.scoring else metric
+    )
     if isinstance(search.scoring, str):
         records = replace(records, metric=search.scoring)
-    folds, test_size = layout(search.cv, search.n_splits_)
-    numbers = [int(fold) - 1 for fold in records.labels["fold"]]
+    return with_splitter(records, search.cv)
+
+
+def with_splitter(records: Records, cv: Any) -> Records:
+    """Splits that are numbered through, in the runs and with the test size that `cv` gives."""
+    order = sorted(records.labels["fold"].names, key=natural_key)
+    folds, test_size = _layout(cv, len(order))
+    position = {fold: number for number, fold in enumerate(order)}
+    numbers = [position[fold] for fold in records.labels["fold"]]
     labels = records.labels | {
-        "run": [str(number // folds + 1) for number in numbers],
-        "fold": [str(number % folds + 1) for number in numbers],
+        "run": Labels.of(str(number // folds + 1) for number in numbers),
+        "fold": Labels.of(str(number % folds + 1) for number in numbers),
     }
     return replace(records, labels=labels, folding=Folding(test_size, "corrected-t"))
 
 
-def layout(cv: Any, splits: int) -> tuple[int, float | None]:
+def count_splits(cv: Any) -> int | None:
+    """None where that depends on the data."""
+    if isinstance(cv, (int, list, tuple)):
+        return cv if isinstance(cv, int) else len(cv)
+    try:
+        return int(cv.get_n_splits())
+    except (AttributeError, TypeError, ValueError):
+        return None
+
+
+def _size(rows: Any) -> int:
+    return int(np.count_nonzero(rows)) if np.asarray(rows).dtype == bool else len(rows)
+
+
+def _layout(cv: Any, splits: int) -> tuple[int, float | None]:
     """The folds in one run, and a test set's share of the rows if the splitter settles it."""
     if cv is None or isinstance(cv, int) or type(cv).__name__ in K_FOLD:
         return splits, 1 / splits
     if hasattr(cv, "n_repeats"):
         return splits // cv.n_repeats, cv.n_repeats / splits
     if isinstance(cv, (list, tuple)):
-        tested = sum(len(test) for _, test in cv)
-        return splits, tested / (tested + sum(len(train) for train, _ in cv))
+        tested = sum(_size(test) for _, test in cv)
+        return splits, tested / (tested + sum(_size(train) for train, _ in cv))
     if type(cv).__name__.endswith("ShuffleSplit"):
         test, train = cv.test_size, cv.train_size
         if test is None and train is None:
@@ -81,7 +107,7 @@ def as_table(results: Mapping[str, Any]) -> Table:
             if name.startswith("param_"):
                 key = name.removeprefix("param_")
                 columns[index] = [str(p[key]) if key in p else "" for p in results["params"]]
-    return Table("cv_results_", names, list(columns), range(len(columns[0])), is_file=False)
+    return Table("cv_results_", names, list(map(Column.of, columns)), range(len(columns[0])), "row")
 
 
 def _listed(column: Any) -> list[Any]:
@@ -101,7 +127,7 @@ def read_records(table: Table, metric: str | None) -> Records:
     metric = metric or next(iter(by_metric))
     if metric not in by_metric:
         raise InputError(f"{table.source}: " + unknown("metric", metric, by_metric))
-    if "n_resources" in header and len(set(table.columns[header.index("n_resources")])) > 1:
+    if "n_resources" in header and len(table.texts(header.index("n_resources")).names) > 1:
         raise InputError(
             f"{table.source} is from a halving search, whose rounds use different resources and "
             "splits. Keep the rows of one 'iter'."
@@ -113,10 +139,10 @@ def read_records(table: Table, metric: str | None) -> Records:
     return Records(
         table.source,
         {
-            "algorithm": [name for name in names for _ in splits],
-            "problem": ["data"] * size,
-            "run": ["1"] * size,
-            "fold": [str(split + 1) for split in splits] * len(names),
+            "algorithm": Labels.of(name for name in names for _ in splits),
+            "problem": Labels.same("data", size),
+            "run": Labels.same("1", size),
+            "fold": Labels.of([str(split + 1) for split in splits] * len(names)),
         },
         table.scores(columns),
         lambda at: table.place(at // len(splits), columns[at % len(splits)]),
@@ -129,7 +155,9 @@ def read_records(table: Table, metric: str | None) -> Records:
 
 def _candidates(table: Table) -> list[str]:
     """Named by their parameters, with their rows' numbers where that is not enough."""
-    by_name = dict(zip(table.header, table.columns, strict=True))
+    by_name = {
+        name: table.texts(c) for c, name in enumerate(table.header) if name.startswith("param")
+    }
     parameters = {name[6:]: cells for name, cells in by_name.items() if name.startswith("param_")}
     names = [
         " ".join(", ".join(f"{k}={v[row]}" for k, v in parameters.items() if v[row]).split())

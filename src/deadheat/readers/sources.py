@@ -1,47 +1,114 @@
 """Any source to Results."""
 
 import os
-from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from deadheat.model.errors import InputError
-from deadheat.model.results import Records, Results, validated
-from deadheat.model.text import listing
-from deadheat.readers import delimited, layouts, nested, search
+from deadheat.model.errors import InputError, option
+from deadheat.model.records import Records, joined
+from deadheat.model.results import Results, validated
+from deadheat.model.text import counted, listing
+from deadheat.readers import documents, formats, layouts, nested, search, selection, traps
+from deadheat.readers.melting import Grid
+from deadheat.readers.naming import table_names
+from deadheat.readers.request import FOR_LOGS, FOR_TABLES, Request
+from deadheat.readers.table import Table
+
+SAME_KEY = (
+    f"If each file or sheet is one problem, run or algorithm, say so with {option('each_file')}. "
+    f"If its columns are runs, add {option('columns', 'runs')}. Otherwise give the results once."
+)
+# With more notes than this, the first few stand for the rest.
+MOST_NOTES = 20
 
 
-def read(
-    source: object, better: str | None, columns: Mapping[str, object], encoding: str | None
-) -> Results:
-    chosen = {role: str(name) for role, name in columns.items() if name is not None}
+def read(source: object, request: Request) -> Results:
+    if isinstance(source, Results) and set(request.given()) <= {"better"}:
+        return _with_direction(source, request.better)
+    loaded, notes = _load(source, request)
+    tables = [part for part in loaded if isinstance(part, Table)]
+    parts = [*_grids(tables, request), *(part for part in loaded if isinstance(part, Records))]
+    names = {
+        role: list(dict.fromkeys(name for part in parts for name in _names(part, role)))
+        for role in ("algorithm", "problem")
+    }
+    left_out = selection.dropped(names, request.only, request.exclude)
+    chosen = [_chosen(part, left_out) for part in parts]
+    kept = [part for part in chosen if part is not None and len(part.scores)]
+    if not kept:
+        raise InputError(f"No score is left. Check {option('only')} and {option('exclude')}.")
+    records = joined(kept, SAME_KEY)
+    if tables:
+        traps.check_spelling(records)
+    notes += [
+        f"Left out {counted(len(gone), role)}: {listing([n for n in names[role] if n in gone])}."
+        for role, gone in left_out.items()
+        if gone
+    ]
+    read_notes = list(records.notes)
+    if len(read_notes) > MOST_NOTES:
+        read_notes[MOST_NOTES:] = [f"And {len(read_notes) - MOST_NOTES:,} more such notes."]
+    return validated(replace(records, notes=(*read_notes, *notes)), request.better)
+
+
+def _load(source: Any, request: Request) -> tuple[list[Table | Records], list[str]]:
+    is_path = isinstance(source, (str, os.PathLike)) or hasattr(source, "read")
+    if is_path or isinstance(source, (list, tuple)):
+        paths = [source] if is_path else source
+        if not paths or not all(isinstance(path, (str, os.PathLike)) or is_path for path in paths):
+            raise InputError(
+                "A list must hold one or more paths. Give scores as a data frame, an array, or a "
+                "dict of the form {algorithm: {problem: [runs]}}."
+            )
+        return formats.read_all(paths, request)
+    request.refuse((*FOR_LOGS, "sheet", "encoding", "each_file"), "it is for files")
+    return [_in_memory(source, request)], []
+
+
+def _in_memory(source: Any, request: Request) -> Table | Records:
     if search.is_search(source):
-        return validated(search.read_search(source, chosen.get("score")), better)
+        return search.read_search(source, request.score or request.metric)
     if isinstance(source, Mapping) and search.has_split_scores(source):
-        return validated(search.read_records(search.as_table(source), chosen.get("score")), better)
-    if isinstance(source, (Results, Mapping)) and chosen:
-        raise InputError(f"{listing(list(chosen))}: only a file or a data frame has columns.")
-    if isinstance(source, Results):
-        return _with_direction(source, better)
-    if isinstance(source, Mapping):
-        return validated(nested.read_records(source), better)
-    if isinstance(source, (str, os.PathLike)):
-        source = [source]
-    if not isinstance(source, (list, tuple)):
-        from deadheat.readers import frames
+        return search.as_table(source)
+    if isinstance(source, (Results, Mapping)):
+        request.refuse(FOR_TABLES, "only a file or a data frame has columns")
+        if isinstance(source, Results):
+            return source._records()
+        if documents.is_dsctool_request(source):
+            return documents.read_dsctool(source, "The dict")
+        return nested.read_records(source)
+    from deadheat.readers import frames
 
-        return validated(layouts.read_records(frames.read_table(source), chosen), better)
-    if not source or not all(isinstance(path, (str, os.PathLike)) for path in source):
-        raise InputError(
-            "A list must hold one or more paths of CSV files. Give scores as a data frame, or as "
-            "a dict of the form {algorithm: {problem: [runs]}}."
-        )
-    tables = (delimited.read_table(Path(path), encoding) for path in source)
-    return validated(_joined([layouts.read_records(table, chosen) for table in tables]), better)
+    part = (
+        frames.read_array(source, request)
+        if isinstance(source, np.ndarray)
+        else frames.read_table(source)
+    )
+    return replace(part, decimal=request.decimal) if isinstance(part, Table) else part
+
+
+def _grids(tables: Sequence[Table], request: Request) -> list[Grid | Records]:
+    same_headers = all(table.header == tables[0].header for table in tables)
+    searches = [table for table in tables if search.has_split_scores(table.header)]
+    tables = [table for table in tables if not search.has_split_scores(table.header)]
+    found = [layouts.find_layout(table, request, len(tables) > 1, same_headers) for table in tables]
+    return [
+        *map(Grid, layouts.with_dimensions(found), table_names(tables)),
+        *(search.read_records(table, request.score or request.metric) for table in searches),
+    ]
+
+
+def _names(part: Grid | Records, role: str) -> tuple[str, ...]:
+    return part.names(role) if isinstance(part, Grid) else part.labels[role].names
+
+
+def _chosen(part: Grid | Records, left_out: selection.Dropped) -> Records | None:
+    if isinstance(part, Grid):
+        return part.records(left_out)
+    return part.take(selection.kept(part.labels, left_out, len(part.scores)))
 
 
 def _with_direction(results: Results, better: str | None) -> Results:
@@ -53,28 +120,3 @@ def _with_direction(results: Results, better: str | None) -> Results:
             "Leave it out, or read them again."
         )
     return replace(results, better=better)
-
-
-def _joined(parts: Sequence[Records]) -> Records:
-    if len(parts) == 1:
-        return parts[0]
-    for part in parts:
-        if part.labels.keys() != parts[0].labels.keys():
-            raise InputError(
-                f"Only one of {parts[0].source} and {part.source} has a fold column. "
-                "Compare folds and independent runs separately."
-            )
-    starts = [0, *accumulate(len(part.scores) for part in parts)]
-
-    def place(row: int) -> str:
-        index = bisect_right(starts, row) - 1
-        return parts[index].place(row - starts[index])
-
-    return Records(
-        listing([part.source for part in parts], most=3),
-        {role: list(chain(*(part.labels[role] for part in parts))) for role in parts[0].labels},
-        np.concatenate([part.scores for part in parts]),
-        place,
-        tuple(chain(*(part.notes for part in parts))),
-        tuple(dict.fromkeys(chain(*(part.caveats for part in parts)))),
-    )

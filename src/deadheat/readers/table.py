@@ -1,69 +1,128 @@
 """A rectangle of cells under a header, before any column has been given a meaning."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from deadheat.kernels.arrays import Floats
+from deadheat.kernels.arrays import Bools, Floats
 from deadheat.model.errors import InputError
-from deadheat.readers.numbers import NotANumber, looks_numeric, parse_scores
+from deadheat.model.labels import Labels
+from deadheat.readers.numbers import NotANumber, is_missing, is_number, parse_scores
 
 # A spreadsheet would run text that starts like this. Plain numbers are safe.
 FORMULA = re.compile(r"'*(?![+-]?\d+(\.\d+)?\Z)[=+\-@]")
+SAMPLE_CELLS = 200
 
 
 def as_spreadsheet_text(label: str) -> str:
     return "'" + label if FORMULA.match(label) else label
 
 
-def from_spreadsheet_text(label: str) -> str:
-    return label[1:] if label.startswith("'") and FORMULA.match(label) else label
+def cleaned(cell: str) -> str:
+    """Without outer spaces, or the apostrophe that keeps a formula or a number text."""
+    cell = cell.strip()
+    is_marked = cell.startswith("'") and (FORMULA.match(cell) or is_number(cell[1:]))
+    return cell[1:] if is_marked else cell
+
+
+class Column:
+    """Cells as text, '' where empty. With parsed `numbers`, the text is loaded on demand."""
+
+    def __init__(self, load: Callable[[], Labels], numbers: Floats | None = None) -> None:
+        self._load, self.numbers = load, numbers
+
+    @classmethod
+    def of(cls, cells: Iterable[str] | Labels) -> "Column":
+        labels = cells if isinstance(cells, Labels) else Labels.of(cells)
+        return cls(lambda: labels)
+
+    @cached_property
+    def texts(self) -> Labels:
+        return self._load()
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """Some filled cells, from which to judge what the column holds."""
+        if self.numbers is not None:
+            values = self.numbers[~np.isnan(self.numbers)][:SAMPLE_CELLS].tolist()
+            return [repr(value).removesuffix(".0") for value in values]
+        filled = (name for name in self.texts.names if not is_missing(name))
+        return list(islice(filled, SAMPLE_CELLS))
+
+    def values(self) -> Any:
+        """An array that is equal where the cells are."""
+        return self.texts.codes if self.numbers is None else self.numbers
+
+    def is_empty(self) -> Bools:
+        if self.numbers is not None:
+            return np.isnan(self.numbers)
+        names, codes = self.texts.names, self.texts.codes
+        return np.asarray(codes == names.index("")) if "" in names else np.zeros(len(codes), bool)
+
+    def take(self, rows: Bools) -> "Column":
+        return Column(
+            lambda: self.texts.take(rows), None if self.numbers is None else self.numbers[rows]
+        )
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are text without outer spaces, and '' where empty. `rows` names each row.
+    """`rows` names each row, and `row_word` says whether those are lines or rows.
 
-    The first `index_levels` columns were a data frame's index.
+    `origin` is a file's path in parts, then its sheet; a frame has none. `decimal` is as for
+    `parse_scores`. The first `index_levels` columns were a data frame's index.
     """
 
     source: str
     header: list[str]
-    columns: list[Sequence[str]]
-    rows: Sequence[object]
-    is_file: bool
-    decimal_comma: bool = False
+    columns: list[Column]
+    rows: Any
+    row_word: str
+    origin: tuple[str, ...] = ()
+    decimal: str | None = None
     notes: tuple[str, ...] = ()
     index_levels: int = 0
 
     def place(self, row: int, column: int | None = None) -> str:
-        place = f"{self.source}, {'line' if self.is_file else 'row'} {self.rows[row]}"
+        place = f"{self.source}, {self.row_word} {self.rows[row]}"
         return place if column is None else f"{place}, column {self.name(column)}"
 
     def name(self, column: int) -> str:
         return repr(self.header[column]) if self.header[column] else f"{column + 1} (no name)"
 
-    def is_numeric(self, column: int) -> bool:
-        return looks_numeric(self.columns[column])
+    def texts(self, column: int) -> Labels:
+        return self.columns[column].texts
 
-    def labels(self, column: int, role: str) -> Sequence[str]:
+    def is_numeric(self, column: int) -> bool:
+        """Whether most filled cells are numbers, so that one typo does not change its role."""
         cells = self.columns[column]
-        if "" in cells:
-            raise InputError(
-                f"{self.place(cells.index(''), column)}: the {role} has no name. Fill it in on "
-                "every row, or delete the row if it is not a result."
-            )
-        return cells
+        if cells.numbers is not None or not any(map(is_number, cells.sample)):
+            return cells.numbers is not None and bool(cells.sample)
+        first = cells.texts.take(np.arange(min(len(self.rows), 50 * SAMPLE_CELLS)))
+        numbers, filled = first.where(is_number).sum(), (~first.where(is_missing)).sum()
+        return bool(2 * numbers > filled or not filled)
+
+    def take(self, rows: Bools) -> "Table":
+        if rows.all():
+            return self
+        columns = [column.take(rows) for column in self.columns]
+        return replace(self, columns=columns, rows=np.asarray(self.rows)[rows])
 
     def scores(self, columns: Sequence[int]) -> Floats:
         """The columns' numbers, row by row. NaN where a cell is empty."""
-        cells = self.columns[columns[0]]
-        if len(columns) > 1:
-            cells = np.array([self.columns[c] for c in columns], dtype=object).T.ravel().tolist()
+        parsed = [self.columns[column].numbers for column in columns]
+        if all(numbers is not None for numbers in parsed):
+            return np.array(parsed, dtype=float).T.ravel()
+        # Together, since one decimal mark and one unit must hold for all of them.
+        cells = Labels.joined([self.texts(column) for column in columns])
         try:
-            return parse_scores(cells, self.decimal_comma)
+            values = parse_scores(cells.names, self.decimal)
         except NotANumber as error:
-            row, column = divmod(error.index, len(columns))
+            column, row = divmod(cells.first_row(cells.names[error.index]), len(self.rows))
             raise InputError(f"{self.place(row, columns[column])}: {error}") from None
+        return values[cells.codes].reshape(len(columns), -1).T.ravel()

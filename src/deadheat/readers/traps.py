@@ -1,116 +1,203 @@
 """Things in a table that would pass for results and are not."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
+from deadheat.kernels.arrays import Floats, Ints
 from deadheat.model.caveat import Caveat
 from deadheat.model.errors import InputError, option
+from deadheat.model.labels import Labels, combined_codes
+from deadheat.model.records import Records
 from deadheat.model.text import listing
-from deadheat.readers.columns import is_unnamed, plain_name
-from deadheat.readers.numbers import looks_numeric
+from deadheat.readers.columns import Roles, is_unnamed, plain_name
+from deadheat.readers.numbers import is_quantity
 from deadheat.readers.table import Table
 
+CENTRE = r"mean|median|average|avg|ave|geomean|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia"
+SPREAD = r"stdev|std(dev)?|sd|sem|stderr|iqr|variance|standarddeviation"
 SUMMARY = re.compile(
-    r"(grand|sub)?totals?|sum|overall|(mean|median|average|avg)(ranks?)?|std|sd|ranks?|wins|ties|losses"
+    rf"(grand|sub)?totals?|summ?e?|summary|gesamt|all|overall|{SPREAD}|min|max|best|worst"
+    rf"|(overall|total|geometric)?({CENTRE})(rank(ing)?s?|score|value|error|accuracy|acc)?"
+    r"|(final|total|overall)?rank(ing)?s?|(total)?(wins|ties|losses)|w(ins?)?/\w+/\w+|\+/./."
 )
-DESCRIPTION = {"dimension", "dimensions", "dim", "size", "instance", "seed"}
+SPREAD_OF = re.compile(rf".+[\s_.(-]({SPREAD})\)?|({SPREAD})[\s_.(-].+", re.IGNORECASE)
+DESCRIPTION = {"size", "instance", "seed", "budget", "year", "samples", "features", "classes"}
 # Algorithms per value, on average. Measurements that rarely coincide stay near 1.
 MIN_SHARING = 1.25
 
 
-def _is_summary(name: str) -> bool:
-    return bool(SUMMARY.fullmatch(plain_name(name).rstrip(":")))
+def is_summary(name: str) -> bool:
+    """Also with a remark in brackets, as in 'Mean (all)'."""
+    return bool(SUMMARY.fullmatch(plain_name(name.partition("(")[0]).rstrip(":")))
 
 
-def check_labels(table: Table, column: int, role: str) -> None:
-    cells = table.columns[column]
-    spelling: dict[str, str] = {}
-    for name in dict.fromkeys(cells):
-        # A baseline may well be called Mean.
-        if role != "algorithm" and _is_summary(name):
-            raise InputError(
-                f"{table.place(cells.index(name), column)}: {name!r} looks like a summary, not a "
-                f"{role}. Delete the row, or rename it if it is a result."
-            )
-        first = spelling.setdefault(" ".join(name.casefold().split()), name)
-        if first != name:
-            raise InputError(
-                f"{table.place(cells.index(name), column)}: {name!r} differs from {first!r} only "
-                f"in case or spacing. Spell one {role} one way, and two in clearly different ways."
-            )
+def _leave_out(name: str) -> str:
+    return f"Leave it out with {option('exclude', name)}, or rename it if it is a result."
 
 
-def check_algorithm_columns(table: Table, columns: Sequence[int]) -> None:
+def check_keys(table: Table, keys: Roles, labels: Mapping[str, Labels]) -> None:
+    for role, columns in keys.items():
+        for column in columns if role in labels else ():
+            cells = table.texts(column)
+            if "" in cells.names:
+                raise InputError(
+                    f"{table.place(cells.first_row(''), column)}: the {role} has no name. Fill it "
+                    "in on every row, or delete the row if it holds units, totals or a remark."
+                )
+            for name in filter(is_summary, cells.names):
+                # A baseline may well be called Mean, but not at the foot of a table of algorithms.
+                if role == "algorithm" and not _is_footer(cells, name, labels):
+                    continue
+                row = cells.first_row(name)
+                can_exclude = role in ("algorithm", "problem")
+                raise InputError(
+                    f"{table.place(row, column)}: {name!r} looks like a summary, not "
+                    f"{'an' if role == 'algorithm' else 'a'} {role}. "
+                    + (_leave_out(labels[role][row]) if can_exclude else "Delete the row.")
+                )
+
+
+def _is_footer(cells: Labels, name: str, labels: Mapping[str, Labels]) -> bool:
+    return cells.first_row(name) == len(cells) - 1 and (
+        "problem" not in labels
+        or len(cells.names) == len(cells)
+        or len(labels["problem"].names) > 1
+    )
+
+
+def check_table_name(table: Table, name: str, role: str) -> None:
+    if is_summary(name):
+        remedy = _leave_out(name) if role != "run" else "Leave it out."
+        raise InputError(f"{table.source} looks like a summary, not one {role}. {remedy}")
+
+
+def check_spelling(records: Records) -> None:
+    for role, labels in records.labels.items():
+        spelling: dict[str, str] = {}
+        for name in labels.names:
+            first = spelling.setdefault("".join(name.casefold().split()), name)
+            if first != name:
+                raise InputError(
+                    f"{records.place(labels.first_row(name))}: {name!r} differs from {first!r} "
+                    f"only in case or spacing. Spell one {role} one way, and two in clearly "
+                    "different ways."
+                )
+
+
+def check_score_columns(
+    table: Table, columns: Sequence[int], role: str, keys: Mapping[str, Labels] | None
+) -> None:
     for column in columns:
-        place = f"{table.source}, column {table.name(column)}"
-        cells = table.columns[column]
+        name, place = table.header[column], f"{table.source}, column {table.name(column)}"
+        cells = table.columns[column].sample
+        as_key = f"If it tells problems apart, give all such columns to {option('problem')}."
+        remove = _leave_out(name) if role in ("algorithm", "problem") else "Otherwise delete it."
         # A column with any number in it is left to report its first bad cell.
-        if any(cells) and not any(looks_numeric([cell]) for cell in cells):
+        if cells and not any(map(is_quantity, cells)):
             raise InputError(
-                f"{place} holds text such as {next(filter(None, cells))[:60]!r}, not "
-                f"scores. If it names the algorithms or problems, say so with "
-                f"{option('algorithm')} or {option('problem')}; otherwise write plain "
-                "numbers, or delete the column."
+                f"{place} holds text such as {cells[0][:60]!r}, not scores. If it names the "
+                f"algorithms, say so with {option('algorithm')}. {as_key} {remove}"
             )
-        if is_unnamed(table.header[column]):
-            raise InputError(f"{place} has scores but no header. Give its algorithm's name.")
-        if plain_name(table.header[column]) in DESCRIPTION or _is_summary(table.header[column]):
+        if is_unnamed(name):
+            raise InputError(f"{place} has scores but no header. Give it its {role}'s name.")
+        if is_summary(name) or SPREAD_OF.fullmatch(name):
+            raise InputError(f"{place} would be read as one more {role}. {remove}")
+        is_leading = column == columns[0] and len(columns) > 2
+        if plain_name(name) in DESCRIPTION or (is_leading and _marks_blocks(table, columns, keys)):
+            raise InputError(f"{place} would be read as one more {role}. {as_key} {remove}")
+
+
+def _marks_blocks(table: Table, columns: Sequence[int], keys: Mapping[str, Labels] | None) -> bool:
+    """Whether the first column alone steps through equal blocks of rows within a problem."""
+    if keys is not None and "problem" not in keys:
+        return False
+    problem = keys["problem"].codes if keys else np.zeros(len(table.rows), int)
+
+    def is_in_blocks(column: int) -> bool:
+        values = table.columns[column].values()
+        steps, ends = values[1:] != values[:-1], problem[1:] != problem[:-1]
+        lengths = np.diff(np.flatnonzero(np.concatenate([[True], steps | ends, [True]])))
+        return bool((steps & ~ends).any() and lengths.min() == lengths.max() > 2)
+
+    return is_in_blocks(columns[0]) and not is_in_blocks(columns[-1])
+
+
+def check_no_bare_labels(table: Table, columns: Sequence[int], scores: Floats, role: str) -> None:
+    """A footnote or a heading is a row with a name alone, and must not pass for failed runs."""
+    if len(columns) < 2 or role != "algorithm" or not table.origin:
+        return
+    bare = np.isnan(scores).reshape(-1, len(columns)).all(axis=1)
+    for column in range(1, len(table.header)) if bare.any() else ():
+        bare &= table.texts(column).where(lambda cell: not cell)
+    for row in np.flatnonzero(bare).tolist():
+        name = table.texts(0)[row]
+        if np.count_nonzero(table.texts(0).codes == table.texts(0).codes[row]) == 1:
             raise InputError(
-                f"{place} would be read as an algorithm. Delete the column, or rename it if it is."
+                f"{table.place(row)} holds {name[:60]!r} and no scores. If it is a note or a "
+                "heading, delete it. If every run failed, write NaN in its cells."
             )
 
 
 def check_first_column_is_scores(table: Table, columns: Sequence[int]) -> None:
     """With no column of problem names, whole numbers in the first column may be such names."""
-    whole = [all(cell.isdigit() for cell in table.columns[column]) for column in columns]
-    if whole[0] and (table.is_file or not all(whole)):
+    whole = [all(map(str.isdigit, table.columns[column].sample)) for column in columns]
+    if whole[0] and table.columns[columns[0]].sample and (table.origin or not all(whole)):
         raise InputError(
             f"{table.source}: column {table.name(columns[0])} could number the problems or hold "
-            f"an algorithm's scores. Name it with {option('problem')}, or add a column 'problem'."
+            f"scores. Give the problems' column, or columns, to {option('problem')}, or add one "
+            "named 'problem'."
         )
 
 
 def check_pooling(
-    table: Table, labels: Mapping[str, Sequence[str]], unused: Mapping[str, Sequence[str]]
+    table: Table, labels: Mapping[str, Labels], unused: Sequence[int]
 ) -> tuple[Caveat, ...]:
-    """Look for an unused column, such as a dimension, whose conditions would pass for runs."""
-    cells = list(zip(labels["algorithm"], labels["problem"], strict=True)) if unused else []
+    """Look for an unused column, such as a noise level, whose conditions would pass for runs."""
     caveats = []
-    for name, values in unused.items():
-        rows = Counter(zip(cells, values, strict=True))
-        if not _is_condition(rows):
+    for column in unused:
+        parts = _condition_parts(labels["algorithm"], labels["problem"], table, column)
+        if parts is None:
             continue
-        shown = listing([repr(value) for value in sorted(set(values))], most=3)
-        split = f"{name!r} splits an algorithm's rows on a problem ({shown})"
+        shown = listing([repr(value) for value in sorted(table.texts(column).names)], most=3)
+        split = f"{table.name(column)} splits an algorithm's rows on a problem ({shown})"
         if "run" not in labels and "fold" not in labels:
             raise InputError(
-                f"{table.source}: column {split}. If it marks the problems or the runs, say so "
-                f"with {option('problem')} or {option('run')}. If it is another condition, make "
-                "it part of the problem's name. If it only describes the runs, delete it."
+                f"{table.source}: column {split}. If it marks the runs, say so with "
+                f"{option('run')}. If it is a condition, give it to {option('problem')} with the "
+                "problem's column. If it only describes the runs, delete it."
             )
-        if len(rows) < len(cells):
+        if parts.max() > 1:
             message = (
-                f"Column {split}, and they were pooled. If its values are different "
-                "conditions, make them part of the problem's name."
+                f"Column {split}, and they were pooled. If its values are different conditions, "
+                f"give it to {option('problem')} with the problem's column."
             )
             caveats.append(Caveat("pooled_column", message))
     return tuple(caveats)
 
 
-def _is_condition(rows: Counter[tuple[tuple[str, str], str]]) -> bool:
-    """Whether a column varies by design, given its count of each ((algorithm, problem), value).
+def _condition_parts(algorithm: Labels, problem: Labels, table: Table, column: int) -> Ints | None:
+    """If a column varies by design, the sizes of the parts into which it cuts the cells.
 
     A condition's values are shared by the algorithms, either by all or in equal numbers of rows.
     A measurement's, such as a run time or a success flag, fall as they may.
     """
-    counts = defaultdict(list)
-    for (cell, _), count in rows.items():
-        counts[cell].append(count)
-    even = [len(set(parts)) == 1 for parts in counts.values() if len(parts) > 1]
-    sharing = len(rows) / len({(problem, value) for (_, problem), value in rows})
-    if not even or sharing < MIN_SHARING:
-        return False
-    is_flag = {value.casefold() for _, value in rows} <= {"true", "false", "yes", "no", "0", "1"}
-    shared_by_all = sharing == len({algorithm for algorithm, _ in counts})
-    return (shared_by_all and not is_flag) or 2 * sum(even) > len(even)
+    values = table.columns[column].values()
+    distinct = np.unique(values)
+    if len(distinct) == 1 or MIN_SHARING * len(distinct) > len(values):
+        return None
+    value, cell = np.searchsorted(distinct, values), combined_codes([algorithm, problem])
+    keys, firsts, sizes = np.unique(
+        cell * len(distinct) + value, return_index=True, return_counts=True
+    )
+    starts = np.flatnonzero(np.diff(keys // len(distinct), prepend=-1))
+    is_split = np.diff(starts, append=len(keys)) > 1
+    is_even = (np.minimum.reduceat(sizes, starts) == np.maximum.reduceat(sizes, starts))[is_split]
+    sharing = len(keys) / len(np.unique(problem.codes[firsts] * len(distinct) + value[firsts]))
+    if not is_split.any() or sharing < MIN_SHARING:
+        return None
+    flags = {"true", "false", "yes", "no", "0", "1"}
+    is_flag = {cell.casefold() for cell in table.columns[column].sample} <= flags
+    shared_by_all = sharing == len(algorithm.names)
+    return sizes if (shared_by_all and not is_flag) or 2 * is_even.sum() > len(is_even) else None

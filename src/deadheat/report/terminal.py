@@ -17,7 +17,9 @@ def render(found: Findings) -> str:
     pairs = found.posthoc.pairs
     listed = len(pairs) <= max(MOST_PAIRS_LISTED, len(number) - 1)
     floor = "" if found.floor is None else f"; scores below {found.floor:g} raised to it"
-    basis = f"Ranking by {found.ranking_title}" + f" {found.metric}" * bool(found.metric)
+    basis = f"Ranking by {found.ranking_title}"
+    if found.metric:
+        basis += f" {'of ' * (found.ranking._decisions is not None)}{found.metric}"
     if found.scores:
         basis = f"Ranking by {found.posthoc.difference_of}"
     parts = [
@@ -36,7 +38,15 @@ def render(found: Findings) -> str:
 def _ranking(found: Findings, number: dict[str, int]) -> str:
     ranks = found.ranking.mean_ranks
     rows = [[str(i), _marked(name, found), f"{ranks[name]:.2f}"] for name, i in number.items()]
-    return table(["#", "Algorithm", "Mean rank" if found.omnibus else "Rank"], rows, (0, 2))
+    return _with_failures(found, ["#", "Algorithm", "Mean rank" if found.omnibus else "Rank"], rows)
+
+
+def _with_failures(found: Findings, header: list[str], rows: list[list[str]]) -> str:
+    counts = found.ranking._failures.counts()
+    for name, row in zip(found.algorithms, rows, strict=True):
+        row += [f"{column[name]:,}" for column in counts.values()]
+    right = (0, 2, *range(len(header), len(header) + len(counts)))
+    return table([*header, *counts], rows, right)
 
 
 def _marked(name: str, found: Findings) -> str:
@@ -50,7 +60,7 @@ def _scores(found: Findings, scores: Scores, number: dict[str, int]) -> str:
         + [interval_text(scores.intervals.get(name), 4)] * bool(scores.intervals)
         for name, index in number.items()
     ]
-    return table(header, rows, (0, 2))
+    return _with_failures(found, header, rows)
 
 
 def _interval_title(found: Findings) -> str:

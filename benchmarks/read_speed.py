@@ -1,0 +1,95 @@
+"""Time `deadheat.read` against pandas on large CSV files, and against cocopp on an archive.
+
+    pip install '.[benchmarks]' && python benchmarks/read_speed.py [COCO.tgz ...]
+
+Each time is the median of five first calls in fresh processes. Imports are not timed.
+"""
+
+import argparse
+import contextlib
+import io
+import multiprocessing
+import os
+import resource
+import shutil
+import statistics
+import tempfile
+import time
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from unittest import mock
+from urllib.error import URLError
+
+import numpy as np
+import pandas as pd
+
+import deadheat as dh
+
+REPEATS = 5
+
+
+def write_runs(path: Path, rows: int, untidy: bool) -> None:
+    """200 algorithms of 25 runs. An untidy file is shuffled, with failures and a time column."""
+    rng, row = np.random.default_rng(0), np.arange(rows)
+    frame = pd.DataFrame(
+        {
+            "algorithm": np.array([f"algorithm {i}" for i in range(200)])[row // 25 % 200],
+            "problem": np.array([f"f{i}" for i in range(rows // 5000)])[row // 5000],
+            "run": row % 25,
+            "score": rng.random(rows),
+        }
+    )
+    if untidy:
+        frame = frame.assign(score=frame.score.mask(row % 997 == 0), seconds=rng.random(rows))
+        frame = frame.sample(frac=1, random_state=0)
+    frame.to_csv(path, index=False)
+
+
+def timed(reader: str, path: Path) -> tuple[float, float]:
+    """Seconds, and the process's peak memory in MB."""
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(io.StringIO()):
+        read = {"deadheat": dh.read, "pandas": pd.read_csv}.get(reader)
+        if read is None:
+            os.chdir(scratch)
+            # On import it would look online for its list of archives.
+            with mock.patch("urllib.request.urlretrieve", side_effect=URLError("offline")):
+                from cocopp import pproc
+
+            # cocopp unpacks beside the archive, and would find that there the next time.
+            path, read = Path(shutil.copy(path, scratch)), pproc.DataSetList
+        start = time.perf_counter()
+        read(str(path))
+        seconds = time.perf_counter() - start
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("archives", nargs="*", type=Path, metavar="COCO.tgz")
+    archives = parser.parse_args().archives
+    print(f"{'input':28} {'deadheat s':>10} {'peer s':>8} {'times as long':>13} {'peak MB':>8}")
+    context = multiprocessing.get_context("spawn")
+    with (
+        ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+
+        def row(name: str, peer: str, path: Path) -> None:
+            run = partial(pool.submit, timed, path=path)
+            rounds = [(*run("deadheat").result(), run(peer).result()[0]) for _ in range(REPEATS)]
+            ours, memory, theirs = map(statistics.median, zip(*rounds, strict=True))
+            print(f"{name:28} {ours:10.3f} {theirs:8.3f} {ours / theirs:13.2f} {memory:8.0f}")
+
+        for rows, untidy in ((10**5, False), (10**6, False), (10**7, False), (10**6, True)):
+            path = Path(folder, "runs.csv")
+            pool.submit(write_runs, path, rows, untidy).result()
+            row(f"{rows:,} rows" + ", untidy" * untidy, "pandas", path)
+        for archive in archives:
+            row(archive.name, "cocopp", archive.resolve())
+
+
+if __name__ == "__main__":
+    main()

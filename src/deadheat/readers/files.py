@@ -1,0 +1,205 @@
+"""Paths, folders, archives and streams to files in memory. Nothing is unpacked onto the disk."""
+
+import gzip
+import io
+import lzma
+import os
+import posixpath
+import sys
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from deadheat.model.errors import InputError, option
+from deadheat.model.limits import LIMITS, check_limit
+
+TAR_ENDINGS = (".tgz", ".tar", ".tar.gz", ".tar.bz2", ".tar.xz")
+DAMAGED = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,  # Encrypted, or packed by an unknown method.
+    ValueError,
+)
+# COCO's restart and recommendation logs, and IOH's interval logs: often most of an archive.
+NEVER_READ = (".rdat", ".mdat", ".cdat", ".idat", ".adat")
+
+
+@dataclass(frozen=True)
+class File:
+    """`origin` is its path in parts. `beside` finds a file by its path from this one's folder."""
+
+    name: str
+    origin: tuple[str, ...]
+    read: Callable[[], bytes]
+    beside: Callable[[str], "File | None"] = lambda path: None
+    path: Path | None = None
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.origin[-1]).suffix.lower()
+
+    @contextmanager
+    def decoding(self, encoding: str = "UTF-8") -> Iterator[None]:
+        try:
+            yield
+        except UnicodeError:
+            raise InputError(
+                f"{self.name} is not {encoding} text. Save it as CSV in UTF-8, or give its "
+                f"encoding with {option('encoding')}, such as cp1252 or utf-16."
+            ) from None
+
+    def utf8(self, encoding: str | None) -> bytes:
+        data = self.read()
+        with self.decoding(encoding or "UTF-8"):
+            try:
+                data = data if encoding is None else data.decode(encoding).encode()
+            except LookupError:
+                raise InputError(f"Unknown encoding {encoding!r}. Try cp1252 or utf-16.") from None
+            if b"\0" in data:
+                raise UnicodeError
+        return data
+
+
+def on_disk(path: Path) -> File:
+    def read() -> bytes:
+        try:
+            check_limit(str(path), path.stat().st_size, "byte")
+            with path.open("rb") as stream:
+                return stream.read() if path.is_file() else _all_of(stream, str(path))
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+
+    def beside(relative: str) -> File | None:
+        other = path.parent / relative
+        return on_disk(other) if os.path.isfile(other) else None  # noqa: PTH113
+
+    origin = Path(os.path.abspath(path)).parts  # noqa: PTH100
+    return File(str(path), origin, read, beside, path if os.path.isfile(path) else None)  # noqa: PTH113
+
+
+def _all_of(stream: Any, name: str, limit: str = "byte") -> bytes:
+    pieces, size = [], 0
+    while piece := stream.read(2**24):
+        pieces.append(piece.encode(errors="surrogateescape") if isinstance(piece, str) else piece)
+        check_limit(name, size := size + len(piece), limit)
+    return b"".join(pieces)
+
+
+def open_one(source: Any) -> File:
+    """A path, '-' for standard input, or an open file."""
+    if hasattr(source, "read") or str(source) == "-":
+        stream = source if hasattr(source, "read") else sys.stdin.buffer
+        name = "The open file" if stream is source else "Standard input"
+        data = _all_of(stream, name)
+        ending = Path(str(getattr(source, "name", "input"))).name
+        return File(name, (ending,), lambda: data)
+    return unzipped(on_disk(Path(source).expanduser()))
+
+
+def unzipped(file: File) -> File:
+    if file.suffix != ".gz" or is_archive(file):
+        return file
+
+    def read() -> bytes:
+        with _unpacking(file):
+            return _all_of(gzip.GzipFile(fileobj=io.BytesIO(file.read())), file.name)
+
+    return File(file.name, (*file.origin[:-1], file.origin[-1][:-3] or "data"), read)
+
+
+def is_archive(file: File) -> bool:
+    return file.origin[-1].lower().endswith((*TAR_ENDINGS, ".zip"))
+
+
+def _is_hidden(parts: tuple[str, ...]) -> bool:
+    """Or left behind by macOS or by an open workbook."""
+    return any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in parts)
+
+
+def in_folder(folder: Path) -> list[File]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}. Check the folder.")
+
+    files, visited = [], set()
+    for root, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        visited.add(Path(root).resolve())
+        folders[:] = [
+            name
+            for name in folders
+            if not _is_hidden((name,)) and Path(root, name).resolve() not in visited
+        ]
+        files += [unzipped(on_disk(Path(root, name))) for name in names if not _is_hidden((name,))]
+        check_limit(str(folder), len(files), "file", "Give a folder within it.")
+    return files
+
+
+@contextmanager
+def _unpacking(file: File) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except DAMAGED as error:
+        raise InputError(f"{file.name} cannot be unpacked: {error}. Is it damaged?") from None
+
+
+def in_archive(archive: File) -> list[File]:
+    members: dict[str, File] = {}
+
+    def beside(folder: str, relative: str) -> File | None:
+        return members.get(posixpath.normpath(posixpath.join(folder, relative)))
+
+    size = 0
+    with _unpacking(archive):
+        is_zip = archive.suffix == ".zip"
+        entries = (_zip_entries if is_zip else _tar_entries)(io.BytesIO(archive.read()))
+        for count, (name, length, read) in enumerate(entries, 1):
+            check_limit(archive.name, count, "file")
+            check_limit(archive.name, size := size + length, "unpacked byte", "Unpack it first.")
+            inner = PurePosixPath(posixpath.normpath(name.replace("\\", "/")))
+            if (
+                read
+                and inner.parts
+                and not _is_hidden(inner.parts)
+                and inner.suffix not in NEVER_READ
+            ):
+                members[str(inner)] = File(
+                    f"{archive.name}/{inner}",
+                    (*archive.origin, *inner.parts),
+                    partial(bytes, read()),
+                    partial(beside, str(inner.parent)),
+                )
+    return list(map(unzipped, members.values()))
+
+
+Entry = tuple[str, int, Callable[[], bytes] | None]
+
+
+def _tar_entries(stream: IO[bytes]) -> Iterator[Entry]:
+    with tarfile.open(fileobj=stream) as tar:
+        for member in tar:
+            content = tar.extractfile(member) if member.isfile() else None
+            yield member.name, member.size, content.read if content else None
+        # A header that is damaged ends the listing without a word; the checksum comes after it.
+        if tar.fileobj and _all_of(tar.fileobj, "The archive", "unpacked byte").strip(b"\0"):
+            raise tarfile.ReadError("it goes on after its last readable file")
+
+
+def _zip_entries(stream: IO[bytes]) -> Iterator[Entry]:
+    with zipfile.ZipFile(stream) as archive:
+        total = sum(member.file_size for member in archive.infolist())
+        if total > LIMITS["unpacked byte"]:
+            yield "", total, None
+        for member in archive.infolist():
+            read = None if member.is_dir() else partial(archive.read, member)
+            yield member.filename, member.file_size, read

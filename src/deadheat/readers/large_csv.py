@@ -1,0 +1,149 @@
+"""The body of a large, regular CSV file, through pandas' parser.
+
+Anything irregular is left to the plain reader, which can say what is wrong and where.
+"""
+
+import io
+import warnings
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from deadheat.model.labels import Labels
+from deadheat.readers.columns import names_a_label
+from deadheat.readers.numbers import COULD_BE_THOUSANDS, is_missing, is_number
+from deadheat.readers.table import Column, cleaned
+
+FAILED = ["", "NaN", "nan", "NA", "N/A", "#N/A", "#DIV/0!", "None", "null"]
+# pandas parses every digit by default from 3.1, and before that only when asked.
+EXACT: dict[str, Any] = (
+    {}
+    if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+    else {"float_precision": "round_trip"}
+)
+
+
+def read_columns(
+    data: bytes,
+    path: Path | None,
+    separator: str,
+    header: list[str],
+    first_rows: list[tuple[int, list[str]]],
+    decimal: str | None,
+) -> tuple[list[Column], range] | None:
+    if any(len(row) != len(header) for _, row in first_rows):
+        return None
+    start, samples = first_rows[0][0], list(zip(*(row for _, row in first_rows), strict=True))
+    marks = [
+        None if names_a_label(name) else _mark(cells)
+        for name, cells in zip(header, samples, strict=True)
+    ]
+    mark = decimal if decimal in (".", ",") else "," if "," in marks else "."
+    numeric = [c for c, found in enumerate(marks) if found == mark and separator != mark]
+
+    # Room for text somewhat longer than the first rows hold.
+    as_bytes = [f"S{max(len(cell.encode()) for cell in cells) // 8 * 8 + 16}" for cells in samples]
+
+    def parse(numbers: list[int], **more: Any) -> pd.DataFrame:
+        options: dict[str, Any] = {
+            "sep": separator,
+            "header": None,
+            "skiprows": start - 1,
+            "dtype": {c: float if c in numbers else text for c, text in enumerate(as_bytes)},
+            "keep_default_na": False,
+            "na_values": dict.fromkeys(numbers, FAILED),
+            "decimal": mark if numbers else ".",
+            "skipinitialspace": True,
+            "skip_blank_lines": False,
+            "compression": None,
+        }
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            # From a path, it can use several threads.
+            frame: pd.DataFrame = pd.read_csv(path or io.BytesIO(data), **options | EXACT | more)
+        return frame
+
+    def as_text(column: int) -> Labels:
+        return _labels(parse([], usecols=[column], dtype=object)[column])
+
+    # Lines and rows must be counted alike above the body, for its start to be found.
+    above = data[: 2**20].splitlines()[: start - 1]
+    if len(above) < start - 1 or any(line.count(b'"') % 2 for line in above):
+        return None
+    for numbers in (numeric, []):
+        try:
+            frame = parse(numbers)
+            break
+        except (ValueError, pd.errors.ParserWarning):
+            continue
+    else:
+        return None
+    if frame.shape[1] != len(header):
+        return None
+    columns = []
+    for column in range(len(header)):
+        if column not in numbers:
+            labels = _labels_of_bytes(np.ascontiguousarray(frame[column], as_bytes[column]))
+            columns.append(Column.of(labels or as_text(column)))
+            continue
+        values = frame[column].to_numpy()
+        # Only the text tells infinity from a number too large to hold.
+        columns.append(Column(partial(as_text, column), None if np.isinf(values).any() else values))
+    if not _is_regular(data, separator, above, columns, len(frame)):
+        return None
+    return columns, range(start, start + len(frame))
+
+
+def _mark(cells: tuple[str, ...]) -> str | None:
+    """The decimal mark, if these cells are plain numbers that leave no doubt of it."""
+    filled = [cell.strip() for cell in cells if not is_missing(cell.strip())]
+    if not filled or not all(map(is_number, filled)) or any(set(c) & set("% '") for c in filled):
+        return None
+    sure = {m for m in ".," for c in filled if m in c and not COULD_BE_THOUSANDS.fullmatch(c)}
+    if len(sure) == 1:
+        return sure.pop()
+    # Whole numbers: text is cheaper to judge where few are distinct.
+    return "." if all(map(str.isdigit, filled)) and 2 * len(set(filled)) > len(filled) else None
+
+
+def _labels(series: "pd.Series[Any]") -> Labels:
+    codes, names = pd.factorize(series.fillna("").to_numpy())
+    return Labels(tuple(names.tolist()), codes).renamed(cleaned)
+
+
+def _labels_of_bytes(cells: NDArray[np.bytes_]) -> Labels | None:
+    """Compared eight bytes at a time, which spares a string a row. None if any may be cut off."""
+    if cells.view("u1")[cells.itemsize - 1 :: cells.itemsize].any():
+        return None
+    words = cells.view("u8").reshape(len(cells), -1).T
+    # By default it makes room for as many names as there are rows.
+    factorize = partial(pd.factorize, size_hint=1024)
+    codes = factorize(words[0])[0]
+    for word in takewhile(np.any, words[1:]):
+        more, distinct = factorize(word)
+        codes = factorize(codes * len(distinct) + more)[0]
+    row_of_code = np.empty(codes.max() + 1, int)
+    row_of_code[codes] = np.arange(len(codes))
+    return Labels(tuple(name.decode() for name in cells[row_of_code]), codes).renamed(cleaned)
+
+
+def _is_regular(
+    data: bytes, separator: str, above: list[bytes], columns: list[Column], rows: int
+) -> bool:
+    """Whether each row is one line, and none is short: pandas pads those without a word."""
+    texts = [column.texts.names for column in columns if column.numbers is None]
+    if any("\n" in joined or "\r" in joined for joined in map("".join, texts)):
+        return False
+    if not columns[-1].is_empty().any():
+        return True
+    blank = np.logical_and.reduce([column.is_empty() for column in columns])
+    if not (columns[-1].is_empty() & ~blank).any():
+        return True
+    mark = separator.encode()
+    found = np.count_nonzero(np.frombuffer(data, "u1") == ord(mark)) - b"".join(above).count(mark)
+    within = any(separator in "".join(names) for names in texts)
+    return not within and not blank.any() and bool(found == rows * (len(columns) - 1))

@@ -1,0 +1,79 @@
+"""The data files of COCO and IOHprofiler: for each run, a header and then its progress."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from deadheat.model.errors import InputError
+from deadheat.readers.files import File
+
+HEADER = re.compile(rb'^(?:%|"?function evaluation|"?evaluations)[^\n]*\n?', re.MULTILINE)
+# IOHprofiler's columns of untransformed values, and whether each is the best so far.
+VALUE_COLUMNS = {b"best-so-far f(x)": True, b"raw_y_best": True, b"raw_y": False}
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One run's lines. Their `column` has the value, which may be the `best_so_far`."""
+
+    file: File
+    number: int
+    lines: bytes
+    is_coco: bool
+    column: int
+    best_so_far: bool
+    counts_constraints: bool
+
+    @property
+    def place(self) -> str:
+        return f"{self.file.name}, run {self.number}"
+
+    def points(self) -> Iterator[tuple[float, float]]:
+        """Evaluations and value."""
+        return (self._point(line) for line in self.lines.split(b"\n") if line.strip())
+
+    def ends(self) -> list[tuple[float, float]]:
+        """The first point and the last, without parsing those between."""
+        lines = self.lines.strip()
+        first, last = lines.partition(b"\n")[0], lines.rpartition(b"\n")[2]
+        return [self._point(first), self._point(last)] if lines else []
+
+    def _point(self, line: bytes) -> tuple[float, float]:
+        cells = line.split(None, self.column + 1)
+        try:
+            # COCO writes more columns after the value, so without them the line was cut short.
+            if self.is_coco and len(cells) < self.column + 2:
+                raise ValueError
+            evaluations = float(cells[0]) + (float(cells[1]) if self.counts_constraints else 0)
+            if not math.isfinite(evaluations):
+                raise ValueError
+            return evaluations, float(cells[self.column])
+        except (ValueError, IndexError):
+            shown = line.decode(errors="replace").strip()[:60]
+            raise InputError(f"{self.place}: the line {shown!r} is damaged or cut short.") from None
+
+
+def read_traces(file: File) -> list[Trace]:
+    data = file.read().removeprefix(b"\xef\xbb\xbf").lstrip()
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    first = HEADER.match(data)
+    if not first:
+        raise InputError(f"{file.name} does not start with a COCO or IOHprofiler header.")
+    header, is_coco = first[0], data.startswith(b"%")
+    column, best_so_far = (2, True) if is_coco else _value_column(file, header)
+    if not is_coco and not data.endswith(b"\n"):
+        raise InputError(f"{file.name} is cut short in its last line.")
+    # Every run's header starts alike, and splitting on that is much faster than a pattern.
+    blocks = data.split(b"\n" + header[: 1 if is_coco else 8])
+    form = is_coco, column, best_so_far, b"g evaluations" in header
+    return [Trace(file, n, block.partition(b"\n")[2], *form) for n, block in enumerate(blocks, 1)]
+
+
+def _value_column(file: File, header: bytes) -> tuple[int, bool]:
+    names = [quoted or bare for quoted, bare in re.findall(rb'"([^"]*)"|(\S+)', header)]
+    for name, best_so_far in VALUE_COLUMNS.items():
+        if name in names:
+            return names.index(name), best_so_far
+    raise InputError(f"{file.name} has no column raw_y or best-so-far f(x).")

@@ -1,0 +1,161 @@
+"""A table, once its layout is known, to one row a score."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from deadheat.model.caveat import Caveat
+from deadheat.model.errors import InputError, option
+from deadheat.model.labels import Labels, combined_codes
+from deadheat.model.limits import check_limit
+from deadheat.model.records import ROLES, Records
+from deadheat.model.text import listing
+from deadheat.readers import selection, traps
+from deadheat.readers.columns import is_unnamed, unassigned
+from deadheat.readers.layouts import Layout
+from deadheat.readers.numbers import is_number
+from deadheat.readers.table import Table
+
+ONLY_PROBLEM = "problem"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`label` is the table's own name. Its cells are checked only after the user's selection."""
+
+    layout: Layout
+    label: str
+
+    @cached_property
+    def _by_row(self) -> dict[str, Labels]:
+        layout, size = self.layout, len(self.layout.table.rows)
+        labels = {r: _key(layout.table, layout.keys[r]) for r in ROLES if r in layout.keys}
+        if layout.whole in labels:
+            labels[layout.whole] = labels[layout.whole].renamed(lambda name: f"{self.label} {name}")
+        elif layout.whole:
+            labels[layout.whole] = Labels.same(self.label, size)
+        if "problem" not in (*labels, layout.across):
+            labels["problem"] = (
+                Labels.numbered(np.arange(size))
+                if self._numbers_rows
+                else Labels.same(ONLY_PROBLEM, size)
+            )
+        return labels
+
+    @property
+    def _numbers_rows(self) -> bool:
+        """With nothing else to tell them apart, each row is a problem."""
+        layout = self.layout
+        keys = layout.keys.keys() - {"metric"}
+        return bool(layout.across) and not keys and "problem" not in (layout.across, layout.whole)
+
+    def names(self, role: str) -> tuple[str, ...]:
+        if role == self.layout.across:
+            return tuple(self.layout.table.header[column] for column in self.layout.scores)
+        return self._by_row[role].names
+
+    def records(self, left_out: selection.Dropped) -> Records | None:
+        layout, across = self.layout, self.layout.across
+        rows = selection.kept(self._by_row, left_out, len(layout.table.rows))
+        unwanted = left_out.get(across or "", ())
+        scores = [c for c in layout.scores if layout.table.header[c] not in unwanted]
+        if not scores or not rows.any():
+            return None
+        table = layout.table.take(rows)
+        check_limit(table.source, len(table.rows) * len(scores), "score")
+        labels = {r: v if rows.all() else v.take(rows) for r, v in self._by_row.items()}
+        traps.check_keys(table, layout.keys, labels)
+        if layout.whole:
+            traps.check_table_name(table, self.label, layout.whole)
+        left = [c for c in unassigned(table, layout.keys) if c not in layout.scores]
+        unused = [column for column in left if not is_unnamed(table.header[column])]
+        caveats: tuple[Caveat, ...] = ()
+        if across:
+            traps.check_score_columns(table, scores, across, None if self._numbers_rows else labels)
+        else:
+            caveats = traps.check_pooling(table, labels, unused)
+        if "run" not in (*labels, across):
+            labels["run"] = _number_runs(labels)
+        values = table.scores(scores)
+        if across and not self._numbers_rows:
+            traps.check_no_bare_labels(table, scores, values, across)
+
+        def on_repeat(first: int, second: int) -> str | None:
+            a, b = first // len(scores), second // len(scores)
+            apart = [table.name(c) for c in unused if table.texts(c)[a] != table.texts(c)[b]]
+            return (
+                None
+                if not apart
+                else (
+                    f"The rows differ in {listing(apart)}. If that is part of the problem or the "
+                    f"run, give all of its columns to {option('problem')} or {option('run')}."
+                )
+            )
+
+        return Records(
+            table.source,
+            _spread(labels, across, [table.header[column] for column in scores]),
+            values,
+            lambda at: table.place(at // len(scores), scores[at % len(scores)]),
+            (*table.notes, self._note(table, scores, left)),
+            caveats,
+            on_repeat,
+            metric=layout.metric,
+        )
+
+    def _note(self, table: Table, scores: list[int], left: list[int]) -> str:
+        layout = self.layout
+
+        def one(role: str) -> str:
+            return f"{'an' if role == 'algorithm' else 'a'} {role}"
+
+        parts = [f"one column {one(layout.across)}" if layout.across else "one row a score"]
+        parts += ["one row a problem"] * self._numbers_rows
+        parts += [f"all of it {layout.whole} {self.label!r}"] * bool(layout.whole)
+        keys = layout.keys | ({} if layout.across else {"score": scores})
+        parts += [f"{role} from {listing(list(map(table.name, cs)))}" for role, cs in keys.items()]
+        if any(cell.endswith("%") for cell in table.columns[scores[0]].sample):
+            parts.append("percentages as fractions")
+        ignored = f"; not used: {listing(list(map(table.name, left)))}" if left else ""
+        return f"{table.source}: {', '.join(parts)}{ignored}."
+
+
+def _key(table: Table, columns: list[int]) -> Labels:
+    """Several columns give names like 'sphere dimension=10', where a number keeps its header."""
+    parts = [table.texts(column) for column in columns]
+    if len(parts) == 1:
+        return parts[0]
+    _, firsts, codes = np.unique(combined_codes(parts), return_index=True, return_inverse=True)
+
+    def name(row: int) -> str:
+        cells = [(table.header[c], part[row]) for c, part in zip(columns, parts, strict=True)]
+        return " ".join(f"{header}={cell}" if is_number(cell) else cell for header, cell in cells)
+
+    names = tuple(map(name, firsts.tolist()))
+    if len(set(names)) < len(names):
+        raise InputError(
+            f"{table.source}: different values of {listing(list(map(table.name, columns)))} would "
+            "give the same name. Join those columns into one."
+        )
+    return Labels(names, codes).take(np.arange(len(codes)))
+
+
+def _number_runs(labels: dict[str, Labels]) -> Labels:
+    """Rows with the same key are runs, unless most keys have one row: repeats are then mistakes."""
+    keys = combined_codes(labels.values())
+    counts = np.bincount(keys)
+    if 2 * np.count_nonzero(counts == 1) > np.count_nonzero(counts):
+        return Labels.same("1", len(keys))
+    order, positions = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int64)
+    positions[order] = np.arange(len(keys)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return Labels.numbered(positions)
+
+
+def _spread(by_row: dict[str, Labels], across: str | None, headers: list[str]) -> dict[str, Labels]:
+    labels = dict(by_row)
+    if across:
+        size = len(labels["run" if across != "run" else "algorithm"])
+        labels = {r: Labels(v.names, np.repeat(v.codes, len(headers))) for r, v in labels.items()}
+        labels[across] = Labels(tuple(headers), np.tile(np.arange(len(headers)), size))
+    return {role: labels[role] for role in ROLES if role in labels}

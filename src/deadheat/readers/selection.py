@@ -1,0 +1,68 @@
+"""Choosing algorithms and problems by name."""
+
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from deadheat.kernels.arrays import Bools
+from deadheat.model.errors import InputError, option, unknown
+from deadheat.model.labels import Labels
+
+Names = Mapping[str, Sequence[str]]
+Dropped = dict[str, set[str]]
+
+
+def dropped(names: Names, only: Sequence[str], exclude: Sequence[str]) -> Dropped:
+    """The names to leave out, by role. `only` restricts just the roles that it mentions."""
+    wanted, unwanted = _matches(only, names), _matches(exclude, names)
+    result = {}
+    for role, known in names.items():
+        result[role] = unwanted[role] | (set(known) - wanted[role] if wanted[role] else set())
+        if known and result[role] == set(known):
+            raise InputError(f"No {role} is left. Check {option('only')} and {option('exclude')}.")
+    return result
+
+
+def _matches(patterns: Sequence[str], names: Names) -> Dropped:
+    found: Dropped = {role: set() for role in names}
+    for pattern in patterns:
+        whole = _match(pattern, names)
+        for piece in [pattern] if whole else filter(None, map(str.strip, pattern.split(","))):
+            matched = whole or _match(piece, names)
+            if not matched:
+                known = [name for listed in names.values() for name in listed]
+                raise InputError(unknown("algorithm or problem", piece, known))
+            if len(matched) > 1:
+                raise InputError(
+                    f"{piece!r} matches both an algorithm and a problem. Write "
+                    f"'algorithm:{piece}' or 'problem:{piece}'."
+                )
+            for role, chosen in matched.items():
+                found[role] |= chosen
+    return found
+
+
+def _match(pattern: str, names: Names) -> Dropped:
+    """By the whole name first, so that one like A* or [red] means itself."""
+    role, _, rest = pattern.partition(":")
+    readings = [(pattern, names), *[(rest, {role: names.get(role, ())})] * (role in names)]
+    for text, among in readings:
+        for fits in (str.__eq__, _is_like):
+            found = {r: {name for name in known if fits(name, text)} for r, known in among.items()}
+            if any(found.values()):
+                return {r: chosen for r, chosen in found.items() if chosen}
+    return {}
+
+
+def _is_like(name: str, pattern: str) -> bool:
+    """With * and ?, or as one part of a name such as 'f1 dimension=10'."""
+    return fnmatchcase(name, pattern) or ("=" in pattern and f" {pattern} " in f" {name} ")
+
+
+def kept(labels: Mapping[str, Labels], left_out: Dropped, size: int) -> Bools:
+    rows = np.ones(size, bool)
+    for role, names in left_out.items():
+        if names and role in labels:
+            rows &= ~labels[role].where(names.__contains__)
+    return rows
