@@ -35,12 +35,23 @@ def reference():
 def write(tmp_path):
     def write(content, name="runs.csv"):
         path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
     return write
 
 
+@pytest.fixture(params=["small", "large"])
+def either_parser(request, monkeypatch):
+    """Large CSV files take another path, which must give the same."""
+    if request.param == "large":
+        monkeypatch.setattr("deadheat.readers.delimited.LARGE_BYTES", 0)
+
+
 @pytest.fixture
 def cli():
-    return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+    def run(*words, stdin=None):
+        return CliRunner().invoke(main, list(map(str, words)), stdin, catch_exceptions=False)
+
+    return run

@@ -7,6 +7,8 @@ from string import ascii_uppercase
 import numpy as np
 from scipy import stats
 
+import deadheat as dh
+
 AWKWARD_NAMES = ["a_b", "50% & $x", "cost_$5_$10", "<b>é", "[red]", "=1+1", "10", "NA"]
 
 
@@ -95,3 +97,12 @@ def essentials(found, name=lambda label: label):
         "groups": {frozenset(map(name, group)) for group in found["groups"]},
         "caveats": {caveat["code"] for caveat in found["caveats"]},
     }
+
+
+def cells(source, **options):
+    """The runs that were read, by algorithm and problem, with None for a failed one."""
+    found = {}
+    for row in dh.read(source, **options).to_frame().itertuples():
+        score = None if np.isnan(row.score) else row.score
+        found.setdefault((row.algorithm, row.problem), []).append(score)
+    return found

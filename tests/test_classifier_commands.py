@@ -87,6 +87,7 @@ def test_a_column_for_each_class(as_json, write):
         ("y,a,b\n0,0,NaN\n1,1,1\n", [], "line 2, column 'b' has no value"),
         ("y,a,b\n0,0,.2\n1,1,.7\n", [], "probabilities"),
         ("y,a,b\n0,0,.2\n1,1,x\n0,1,.1\n", ["--metric", "rmse"], "line 3, column 'b'"),
+        ("y,a,b\n0,0,1\n1,1,1\nTotal,1,2\n", [], "line 4 looks like a summary"),
         ("y,a\n0,0\n1,1\n", [], "two or more models"),
         ("label,a,b\n0,0,1\n", [], "Unknown truth column 'y'"),
         ("y,a,a\n0,0,1\n", [], "two columns named"),

@@ -18,6 +18,9 @@ METHODS = [
 ] + [
     {"tie_correction": False},
     {"control": "a0"},
+    {"failed": "worst"},
+    {"failed": "worst", "ranking": "median", "posthoc": "wilcoxon"},
+    {"failed": "worst", "ranking": "wins"},
     {"control": "a1", "adjust": "bonferroni"},
 ]
 pytestmark = pytest.mark.parametrize(
@@ -42,8 +45,14 @@ def tables(draw):
     return pd.DataFrame(rows, columns=["algorithm", "problem", "run", "score"])
 
 
+def compared(frame, method, better="lower"):
+    if "failed" in method:
+        frame = frame.assign(score=frame.score.mask(frame.index % 7 == 3))
+    return dh.compare(frame, better, **method)
+
+
 def outcome(frame, method, better="lower"):
-    return dh.compare(frame, better, **method).to_dict()
+    return compared(frame, method, better).to_dict()
 
 
 @quick
@@ -75,7 +84,7 @@ def test_rescaling_and_mirroring(method, frame, factor):
 @quick
 @given(frame=tables())
 def test_findings_are_consistent(method, frame):
-    comparison = dh.compare(frame, "lower", **method)
+    comparison = compared(frame, method)
     found = json.loads(json.dumps(comparison.to_dict(), allow_nan=False))
     order, k = found["algorithms"], len(found["algorithms"])
     assert all(sum(row.values()) == k * (k + 1) / 2 for row in found["ranking"]["ranks"].values())

@@ -1,5 +1,7 @@
 """Workers, a Dask cluster, and the cache."""
 
+import copy
+import functools
 import json
 import os
 import signal
@@ -7,13 +9,14 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 from pathlib import Path
 
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
+from scipy import sparse, stats
 from sklearn import datasets
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -22,6 +25,7 @@ from sklearn.model_selection import KFold
 from toy_models import CountedRows, Logged, Spy, fits, guessing_data
 
 import deadheat as dh
+from deadheat.fitting.fingerprint import fingerprint
 
 X, Y = guessing_data()
 TESTS = str(Path(__file__).parent)
@@ -283,3 +287,41 @@ def test_progress_goes_to_standard_error(tmp_path, capsys):
     dh.compare_models(logged(tmp_path / "log"), X, Y, progress=True)
     printed = capsys.readouterr()
     assert (printed.out, "20/20" in printed.err) == ("", True)
+
+
+def test_workers_never_run_another_version_of_the_users_code(run_edited):
+    def score(**options):
+        import mine
+
+        models = {"a": mine.Model(), "b": mine.Model()}
+        found = dh.compare_models(models, X, Y, cv=2, **options)
+        return found.to_dict()["scores"]["a"]["value"]
+
+    run_edited()
+    assert score(n_jobs=2) == pytest.approx(10 / 60)
+    run_edited("CUT = 10", "CUT = 20")
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        assert score(n_jobs=2) == pytest.approx(20 / 60)
+    sys.modules["mine"].CUT = 30
+    with pytest.warns(UserWarning, match="workers' copy"):
+        assert score(n_jobs=2) == pytest.approx(30 / 60)
+
+
+def test_wrappers_do_not_hide_what_they_hold():
+    def wrapped(amount):
+        def add(value):
+            return value + amount
+
+        return [
+            functools.update_wrapper(functools.partial(fbeta_score, beta=amount), fbeta_score),
+            functools.lru_cache(add),
+            functools.singledispatch(add),
+            np.frompyfunc(add, 1, 1),
+            stats.loguniform(1e-3, amount),
+        ]
+
+    for first, same, other in zip(wrapped(1), wrapped(1), wrapped(2), strict=True):
+        digest = fingerprint(copy.deepcopy(first) if hasattr(first, "rvs") else first)
+        np.random.random()  # noqa: NPY002
+        same = copy.deepcopy(same) if hasattr(same, "rvs") else same
+        assert digest == fingerprint(same) != fingerprint(other)

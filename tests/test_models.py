@@ -11,6 +11,7 @@ from scipy import sparse, stats
 from sklearn import datasets
 from sklearn import model_selection as ms
 from sklearn.ensemble import RandomForestClassifier, VotingClassifier
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.metrics import f1_score, make_scorer, mean_absolute_error
 from sklearn.naive_bayes import GaussianNB
@@ -277,6 +278,8 @@ def test_refused_fold_tables(table, options, cause):
         ({"y": Y[1:]}, "lengths differ"),
         ({"y": X[:, 0]}, "continuous.*scoring"),
         ({"y": np.where(Y, Y, np.nan)}, "missing value"),
+        ({"y": np.where(Y, Y, np.inf)}, "infinite"),
+        ({"y": sparse.eye(178)}, "sparse"),
         ({"groups": Y * 0}, "at least 2 groups"),
         ({"groups": Y[1:]}, "lengths differ"),
         ({"groups": np.arange(178) % 9, "cv": ms.KFold()}, "both sides"),
@@ -306,3 +309,28 @@ def test_a_failing_fit_keeps_its_cause():
     with pytest.raises(dh.InputError, match=r"'bad' failed on split 1 \(run 1, fold 1\)") as caught:
         dh.compare_models({"bayes": GaussianNB(), "bad": LogisticRegression(C=-1)}, X, Y)
     assert "'C' parameter" in str(caught.value.__cause__)
+
+
+def test_parts_that_use_the_global_generator_are_seeded_too():
+    data, target = datasets.make_classification(60, 12, random_state=0)
+    model = make_pipeline(SelectKBest(lambda X, y: np.random.rand(12), k=2), GaussianNB())  # noqa: NPY002
+    before = pickle.dumps(np.random.get_state())  # noqa: NPY002
+    assert dh.combined_5x2cv_f_test(model, model, data, target).p_value == 1
+    assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
+
+
+def test_a_search_within_gets_the_groups():
+    search = ms.GridSearchCV(GaussianNB(), {}, cv=ms.GroupKFold(2))
+    models = {"search": search, "plain": GaussianNB()}
+    assert dh.compare_models(models, X, Y, groups=np.arange(178) % 20).omnibus.p_value == 1
+
+
+def test_the_size_of_a_test_set_is_never_lost():
+    found = dh.compare_models(MODELS, X, Y, cv=ms.ShuffleSplit(6, test_size=0.5))
+    with pytest.raises(dh.InputError, match="test_size"):
+        dh.compare(found.results.to_frame(), "higher")
+    masks = [(np.arange(178) % 4 != fold, np.arange(178) % 4 == fold) for fold in range(4)]
+    search = ms.GridSearchCV(SVC(), {"C": [1, 9]}, cv=masks, scoring="f1_macro").fit(X, Y)
+    assert "test sets of 25%" in dh.compare(search, score="f1_macro").verdict
+    with pytest.raises(dh.InputError, match="does not match these 4 splits"):
+        dh.compare_models(search.cv_results_, cv=ms.KFold(2))

@@ -180,6 +180,11 @@ def test_the_positive_class():
         assert first_pair(names[truth], frames, metric)["difference"] == pytest.approx(expected)
         ours = first_pair(names[truth], flipped, metric, pos_label="ham")["difference"]
         assert ours == pytest.approx(expected)
+        lone = {name: frame[["ham"]] for name, frame in frames.items()}
+        by_number = {name: frame.set_axis([1, 0], axis=1) for name, frame in frames.items()}
+        for given in ((names[truth], lone), (truth == 1, by_number)):
+            pair = first_pair(*given, metric)
+            assert (pair["a"], pair["difference"]) == ("a", pytest.approx(expected))
 
 
 TRUTH = np.arange(40) % 2
@@ -197,6 +202,7 @@ RARE = np.arange(40) < 2
         (TRUTH, (TRUTH, 1 - TRUTH), {"groups": np.arange(40) // 8}, "cannot_reject"),
         (TRUTH, (TRUTH, np.arange(40)), {"metric": "mae", "alpha": 1e-4}, "cannot_reject"),
         (TRUTH, (TRUTH, np.arange(40) / 9), {"metric": "mae", "alpha": 6e-4}, "simulation_error"),
+        (TRUTH, (0.5 - TRUTH, 0.7 - TRUTH), {"metric": "auc"}, "reversed_scores"),
         (pd.Series(TRUTH), (TRUTH, pd.Series(TRUTH)[::-1]), {}, "index_order"),
     ],
 )
@@ -223,6 +229,7 @@ def test_caveats(truth, predictions, options, code):
         (TRUTH, (TRUTH, TRUTH), {"groups": TRUTH, "test": "mcnemar"}, "cannot take groups"),
         (TRUTH, (TRUTH, TRUTH), {"groups": TRUTH * 0}, "only one group"),
         (TRUTH, (TRUTH, TRUTH), {"test": "delong"}, "only for the metric"),
+        (TRUTH, (TRUTH, RARE), {"metric": lambda y, p: np.arange(40) @ (y == p)}, "order of the"),
         (TRUTH, (TRUTH, TRUTH), {"n_resamples": 5}, "n_resamples"),
         (TRUTH, (TRUTH, TRUTH), {"metric": lambda y, p: 1 / 0}, "ZeroDivisionError"),
         (TRUTH, (TRUTH - 1, TRUTH + 1), {"metric": lambda y, p: np.mean(p - y)}, "better="),

@@ -1,14 +1,15 @@
 import csv
 import io
 import math
+import re
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from helpers import AWKWARD_NAMES, codes
-from hypothesis import given, settings
+from helpers import AWKWARD_NAMES, cells, codes
+from hypothesis import given
 from hypothesis import strategies as st
 
 import deadheat as dh
@@ -22,13 +23,6 @@ EXPECTED = {
     ("é b", "f1"): [-2],
     ("é b", "10"): [1e-8],
 }
-
-
-def cells(source, **options):
-    found = {}
-    for row in dh.read(source, **options).to_frame().itertuples():
-        found.setdefault((row.algorithm, row.problem), []).append(row.score)
-    return found
 
 
 SAVED_AS = {
@@ -45,12 +39,28 @@ SAVED_AS = {
     "empty rows and columns": lambda text: text.replace("\n", ",,\n,,,\n"),
     "trailing separators": lambda text: text.replace("\n", ",\n").replace(",\n", "\n", 1),
     "header behind a comment sign": lambda text: "# " + text,
+    "thousands": lambda text: text.replace("1500.25", '"1,500.25"'),
+    "thousands with points": lambda text: (
+        text.replace(",", ";").replace(".", ",").replace("1500", "1.500")
+    ),
+    "thousands with spaces": lambda text: text.replace("1500", "1\N{NO-BREAK SPACE}500"),
+    "quoted decimal commas": lambda text: re.sub(r"(\d+)\.(\d+)", r'"\1,\2"', text),
+    "numbers as text": lambda text: text.replace("0.5", "'0.5"),
+    "percentages": lambda text: (
+        text.replace("0.5", "50%")
+        .replace("1500.25", "150025 %")
+        .replace("-2", "-200%")
+        .replace("1e-08", "0.000001%")
+    ),
+    "remarks": lambda text: text.replace("\n", ",2 tries\n").replace("2 tries", "Remarks", 1),
+    "joined files": lambda text: text.replace("\n", "\n" + text.partition("\n")[0] + "\n", 2),
     "minus sign": lambda text: text.replace("-2", "\N{MINUS SIGN}2"),
 }
 
 
 @pytest.mark.parametrize("text", [LONG, WIDE], ids=["long", "wide"])
 @pytest.mark.parametrize("form", SAVED_AS)
+@pytest.mark.usefixtures("either_parser")
 def test_files_as_they_are_saved(write, text, form):
     assert cells(write(SAVED_AS[form](text))) == EXPECTED
 
@@ -149,14 +159,14 @@ def test_folds_are_not_runs(write):
 
 def test_conditions_are_not_pooled_silently():
     rows = [(a, "f", d, d + i, i / 7) for a in "AB" for d in (10, 30) for i in range(5)]
-    frame = pd.DataFrame(rows, columns=["algorithm", "problem", "dimension", "seed", "score"])
+    frame = pd.DataFrame(rows, columns=["algorithm", "problem", "noise", "seed", "score"])
     assert "pooled_column" in codes(dh.compare(frame, "lower"))
-    assert not codes(dh.compare(frame.query("dimension == 10"), "lower"))
-    with pytest.raises(dh.InputError, match="'dimension' splits"):
+    assert not codes(dh.compare(frame.query("noise == 10"), "lower"))
+    with pytest.raises(dh.InputError, match="'noise' splits"):
         dh.read(frame.drop(columns="seed"))
-    incomplete = frame.query("algorithm == 'A' or dimension == 10")
+    incomplete = frame.query("algorithm == 'A' or noise == 10")
     assert "pooled_column" in codes(dh.compare(incomplete, "lower"))
-    with pytest.raises(dh.InputError, match="'dimension' splits"):
+    with pytest.raises(dh.InputError, match="'noise' splits"):
         dh.read(incomplete.drop(columns="seed"))
 
 
@@ -189,8 +199,8 @@ def test_results_do_not_change():
         (LONG + "NA,f1,1,7\n", "line 6, column 'score': .* duplicate of .*line 2"),
         (WIDE + "f1,1,2\n", "line 4.* duplicate of .*line 2"),
         ("model,task,score\nA,f,1\nA,g,2\nB,f,3\nB,g,4\nA,f,1\n", "line 6.* duplicate"),
-        (LONG.replace("0.5", ""), "line 2, column 'score': .*'NA'.*'f1'.*worst.*drop"),
-        (LONG.replace("0.5", "NaN"), "line 2, column 'score': there is no score"),
+        (LONG.replace("0.5", ""), "line 2, column 'score' .*'NA'.*'f1'.*worst.*drop"),
+        (LONG.replace("0.5", "NaN"), r"1 failed run, with no score \(NA: 1\)"),
         (WIDE.replace("1e-08", "oops"), "line 3, column 'é b': 'oops' is not a number"),
         (LONG.replace("0.5", "0.5 ± 0.1"), "not a number"),
         (LONG.replace("0.5", "1_0"), "not a number"),
@@ -206,15 +216,27 @@ def test_results_do_not_change():
         (LONG.replace("algorithm", "who"), "no algorithm column.*--algorithm"),
         ("model,task,acc,time\nA,f,90%,1\nB,f,60%,2\n", "could be 'acc' or 'time'"),
         ("model,task,acc,time\nA,f,,1\nB,f,,2\n", "could be 'acc' or 'time'"),
-        ("model,task,acc\nA,f,90%\nB,f,60%\n", "line 2, column 'acc': '90%' is not a number"),
-        ("Model,iris,wine\nA,1,2\nB,3,4\n", "transpose"),
-        ("problem,A,B,Mean\nf,1,3,2\n", "'Mean' would be read as an algorithm"),
+        ("model,task,acc\nA,f,90%\nB,f,60\n", "line 3, column 'acc': '60' has no percent sign"),
+        ("Model,iris,wine\nA,1,2\nB,3,4\n", "--columns problems"),
+        ("problem,A,B,Mean\nf,1,3,2\n", "'Mean' would be read as one more algorithm"),
         (WIDE + "#f2,1,2\n", "line 4 starts with '#'"),
         (WIDE + "Wins,1,2\nf2,1,2\nf3,1,2\nf4,1,2\n", "line 4.*summary"),
         (WIDE + "Average,1,2\n", "line 4.*summary"),
         ("f1,0.5,2\nf2,1,3\n", "header holds numbers"),
         ("F,A,B\n1,0.5,0.6\n2,0.7,0.8\n", "could number the problems"),
-        ("problem,dim,A,B\nf,10,1,2\n", "'dim' would be read as an algorithm"),
+        ("problem,size,A,B\nf,10,1,2\n", "'size' would be read as one more algorithm.*--problem"),
+        ("problem,A,A_std,B\nf,1,2,3\n", "'A_std' would be read"),
+        ("problem,family,A,B\nf,easy,1,2\n", "holds text such as 'easy'.*--exclude family"),
+        ("problem,1,2,3\nf,1,2,3\n", "runs or algorithms.*--columns"),
+        (WIDE + "Lower is better,,\n", "line 4 holds 'Lower is better' and no scores"),
+        (WIDE + "Mean rank,1,2\n", "line 4.*summary"),
+        (WIDE + "Mittelwert,1,2\n", "line 4.*summary"),
+        (LONG + "Total,f1,1,3\n", "line 6.*summary"),
+        (WIDE.replace("f1", "unit,s,s\nf1"), "line 2, column 'NA': 's' is not.*units"),
+        (WIDE.replace("0.5", "0.5 (0.1)"), "a mean and its spread"),
+        ("dataset,cma,CMA\nf,1,2\n", "only in case or spacing"),
+        ("problem;A;B\nf;1.234;987\ng;2.345;876\n", "decimal mark or a thousands.*--decimal"),
+        ("model,task,metric,value\nA,f,HV,1\nA,f,IGD,2\n", "'HV' and 'IGD'.*--metric"),
         ("problem,A,,B\nf,1,2,3\ng,1,2,3\n", "no header"),
         ("problem;A;B\nf;1,234;987\ng;2,345;876\n", "decimal mark or a thousands separator"),
         ("problem;A;B\nf;1,5;2.5\ng;1;2\n", "one decimal mark"),
@@ -223,6 +245,7 @@ def test_results_do_not_change():
         ("problem,A\nf,1\ng,2\n", "only one algorithm"),
     ],
 )
+@pytest.mark.usefixtures("either_parser")
 def test_a_mistake_gives_one_message_and_status_2(write, cli, content, said):
     path = write(content)
     with pytest.raises(dh.InputError, match=said) as caught:
@@ -239,7 +262,7 @@ def test_a_mistake_gives_one_message_and_status_2(write, cli, content, said):
         ({"A": {}}, "empty"),
         ({"A": [1, 2]}, "name the problems"),
         ({"A": {"f": []}}, r"\['A'\]\['f'\] is empty"),
-        ({"A": {"f": [1, None]}}, r"\['A'\]\['f'\]\[1\]"),
+        ({"A": {"f": [1, None]}, "B": {"f": 1}}, r"\['A'\]\['f'\]\[1\]"),
         ({"A": {"f": [[1, 2]]}}, "not a number"),
         ({1: {"f": 1}, "1": {"f": 1}}, "two keys"),
         (pd.DataFrame(), "empty"),
@@ -248,12 +271,13 @@ def test_a_mistake_gives_one_message_and_status_2(write, cli, content, said):
         (pl.DataFrame({"A": [0.5, math.nan], "B": [1, 2]}), "row 1, column 'A'"),
         ([[1, 2], [3, 4]], "paths"),
         (42, "Cannot read"),
+        (np.zeros(3), "shape"),
         ("no such file.csv", "No such file"),
     ],
 )
 def test_bad_sources(source, said):
     with pytest.raises(dh.InputError, match=said):
-        dh.read(source)
+        dh.compare(source, "lower")
 
 
 def test_unknown_column(write):
@@ -281,17 +305,3 @@ def test_what_read_prints_reads_back_the_same(write, cli, expected):
     assert cells(write(printed)) == expected
     labels = [label for row in csv.reader(io.StringIO(printed)) for label in row[:2]]
     assert not any(label.startswith(("=", "+", "-", "@")) for label in labels)
-
-
-@settings(max_examples=300)
-@given(
-    text=st.sampled_from([LONG, WIDE]),
-    edits=st.lists(
-        st.tuples(st.integers(0, 90), st.integers(0, 9), st.text(',;\t"\n\r#0.-a \0', max_size=4)),
-        max_size=4,
-    ),
-)
-def test_a_damaged_file_gives_a_result_or_an_input_error(write, cli, text, edits):
-    for start, length, insert in edits:
-        text = text[:start] + insert + text[start + length :]
-    assert cli("compare", write(text), "--better", "lower").exit_code in (0, 2)

@@ -142,10 +142,10 @@ def test_means_of_real_runs(reference, name):
 def test_real_files_that_must_be_refused(reference):
     for name, said in [
         ("runs/ucr_30resamples.csv", "'ROCKET' has no score on"),
-        ("runs/saes_swarm.csv", "differ in 'metric'"),
-        ("tables/holes_garcia2008.csv", "there is no score"),
+        ("runs/saes_swarm.csv", "holds the metrics"),
+        ("tables/holes_garcia2008.csv", "failed runs, with no score"),
         ("as_saved/blum2015_rgg_complete_comparison.out", "'Size'"),
-        ("as_saved/tsml/PF_accuracy.csv", "header holds numbers"),
+        ("as_saved/tsml/PF_accuracy.csv", "only one algorithm"),
     ]:
         with pytest.raises(dh.InputError, match=said):
             dh.compare(reference / name, "higher")

@@ -15,13 +15,14 @@ from typing import Any
 import joblib
 import sklearn
 from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky.process_executor import BrokenProcessPool, TerminatedWorkerError
 from sklearn.utils.parallel import Parallel, delayed
 
 from deadheat.fitting.cache import Cache, allowing_side_effects, identify
 from deadheat.fitting.data import Data
 from deadheat.fitting.fingerprint import fingerprint
 from deadheat.fitting.fit import Failure, Fit, fit_and_score, one_thread
-from deadheat.fitting.own_code import OwnCode
+from deadheat.fitting.own_code import OwnCode, digest_of
 from deadheat.model.errors import InputError
 from deadheat.model.progress import progress_bar
 from deadheat.model.text import listing
@@ -93,7 +94,7 @@ def _dispatch(
     tasks: dict[int, Task], n_jobs: int | None, keep: Callable[[int, float], None]
 ) -> dict[int, Task]:
     """Returns the tasks that a worker turned down, as it has other code."""
-    failures, turned_down = dict[int, Failure](), {}
+    failures, left = dict[int, Failure](), dict(tasks)
 
     # After a failure nothing new starts, and the fits under way finish and are kept.
     def calls() -> Iterator[Any]:
@@ -107,12 +108,15 @@ def _dispatch(
         ) from None
     try:
         for index, outcome in parallel(calls()) if tasks else ():
-            if outcome is None:
-                turned_down[index] = tasks[index]
-            elif isinstance(outcome, Failure):
+            if isinstance(outcome, Failure):
                 failures[index] = outcome
-            else:
+            elif outcome is not None:
                 keep(index, outcome)
+                del left[index]
+    except TerminatedWorkerError:
+        raise
+    except BrokenProcessPool:
+        pass  # A worker could not find the model's module or class.
     except pickle.PicklingError as error:
         raise InputError(
             "A model, the scorer or the data cannot be pickled for the workers. Leave out n_jobs, "
@@ -123,14 +127,15 @@ def _dispatch(
         if failure.trace and failure.error is None:
             refusal.add_note(failure.trace)
         raise refusal from failure.error
-    return dict(sorted(turned_down.items()))
+    return left
 
 
 def _with_own_code(tasks: list[Task], stack: ExitStack) -> list[Task]:
     models = {fit.name: (fit.model, fit.scoring.scorer) for fit, _ in tasks}
     code = {name: OwnCode.behind(parts) for name, parts in models.items()}
+    digests = {name: digest for own in code.values() for name, digest in own.digests.items()}
     stack.enter_context(
-        allowing_side_effects([(c.current_digest, c.digest) for c in code.values() if c])
+        allowing_side_effects([(partial(digest_of, n), d) for n, d in digests.items()])
     )
     return [(replace(fit, own_code=code[fit.name]), data) for fit, data in tasks]
 

@@ -224,7 +224,7 @@ def _reduced(item: Any) -> list[Any]:
         module = getattr(item, "__module__", None) or type(item).__module__
         # A name alone would hide the function inside lru_cache or np.frompyfunc.
         inner = [f for f in gc.get_referents(item) if isinstance(f, types.FunctionType)]
-        return [reduced, sys.modules.get(module), inner]
+        return [reduced, inner or sys.modules.get(module)]
     state = reduced[2] if len(reduced) > 2 else None
     if hasattr(item, "rvs") and isinstance(state, dict) and "_random_state" in state:
         # A SciPy distribution carries a copy of the global generator, which a search never uses.

@@ -19,37 +19,32 @@ _CONFIRMED: set[str] = set()
 
 @dataclass(frozen=True)
 class OwnCode:
-    """`names` lead to the user's classes, functions and modules that a model refers to."""
+    """The digests of the user's classes, functions and modules behind a model, by import path."""
 
-    names: tuple[str, ...]
-    digest: str
+    digests: dict[str, str]
     process: tuple[int, str]
 
     @classmethod
-    def behind(cls, value: object) -> "OwnCode | None":
-        """None if there is no such code, or its state cannot be read."""
+    def behind(cls, value: object) -> "OwnCode":
+        """Empty if there is no such code, or its state cannot be read."""
         names: set[str] = set()
+        digests = {}
         with suppress(Exception):
             fingerprint(value, packages=False, own_names=names)
-            if names:
-                listed = tuple(sorted(names))
-                return cls(listed, before_fitting(_digest(listed)), _this_process())
-        return None
-
-    def current_digest(self) -> str:
-        return _digest(self.names)
+            digests = {name: before_fitting(digest_of(name)) for name in names}
+        return cls(digests, _this_process())
 
     def is_loaded_here(self) -> bool:
-        if self.process == _this_process() or self.digest in _CONFIRMED:
+        if self.process == _this_process():
             return True
         with suppress(Exception):
-            if self.current_digest() == self.digest:
-                _CONFIRMED.add(self.digest)
-        return self.digest in _CONFIRMED
+            unknown = [name for name, digest in self.digests.items() if digest not in _CONFIRMED]
+            _CONFIRMED.update(map(digest_of, unknown))
+        return _CONFIRMED.issuperset(self.digests.values())
 
 
-def _digest(names: tuple[str, ...]) -> str:
-    return fingerprint(list(map(pkgutil.resolve_name, names)), packages=False)
+def digest_of(name: str) -> str:
+    return fingerprint((name, pkgutil.resolve_name(name)), packages=False)
 
 
 def _this_process() -> tuple[int, str]:

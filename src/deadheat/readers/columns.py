@@ -51,6 +51,11 @@ def is_index(table: Table, column: int) -> bool:
     )
 
 
+def is_remark(table: Table, column: int) -> bool:
+    name = plain_name(table.header[column]).removesuffix("s")
+    return name in ("remark", "note", "comment", "description") and not table.is_numeric(column)
+
+
 def _usual_role(header: str) -> str | None:
     name = plain_name(header)
     return next((r for r, tiers in USUAL_NAMES.items() if any(name in t for t in tiers)), None)

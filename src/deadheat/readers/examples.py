@@ -15,12 +15,14 @@ from deadheat.readers.columns import (
     check_unique_names,
     chosen_column,
     is_index,
+    is_remark,
     is_unnamed,
     plain_name,
 )
-from deadheat.readers.numbers import MISSING, NotANumber, parse_scores
+from deadheat.readers.numbers import MISSING, NotANumber, is_number, parse_scores
 from deadheat.readers.predictions import class_named
 from deadheat.readers.table import Table
+from deadheat.readers.traps import is_summary
 
 ROW_NAME = re.compile(r"(sample|example|row|image|item|record|case)?(id|idx|index)|row|file(name)?")
 BOOLEANS = {"true": "1", "false": "0"}
@@ -42,6 +44,10 @@ def _roles(table: Table, role: str, target: str, group: str | None) -> tuple[int
     second = None if group is None else chosen_column(table, "group", group)
     if first == second:
         raise InputError(f"{table.source}: column {target!r} is given two roles. Choose one.")
+    for column in {0, first}:
+        cells = table.texts(column) if table.columns[column].numbers is None else None
+        if cells and is_summary(cells[-1], False) and cells.first_row(cells[-1]) == len(cells) - 1:
+            raise InputError(f"{table.place(len(cells) - 1)} looks like a summary. Delete it.")
     return first, second
 
 
@@ -90,10 +96,12 @@ def _labels(table: Table, column: int) -> Column:
     if set(distinct) <= set(BOOLEANS):
         return np.array([cell.casefold() == "true" for cell in cells])
     try:
-        is_number = set(distinct) - MISSING and parse_scores(distinct, table.decimal).size
+        are_numbers = set(distinct) - MISSING and parse_scores(distinct, table.decimal).size
     except NotANumber:
-        return np.array(cells)
-    if not is_number:
+        # One word among numbers is a slip or a row of units, not a class.
+        words = [cell for cell in cells if not is_number(cell)]
+        return _numbers(table, column) if len(words) == 1 < len(cells) / 4 else np.array(cells)
+    if not are_numbers:
         return np.array(cells)
     values = _numbers(table, column)
     is_whole = (np.floor(values) == values).all() and np.abs(values).max() < 2**53
@@ -104,7 +112,9 @@ def read_predictions(
     table: Table, truth: str, group: str | None, models: Sequence[str], kind: Kind
 ) -> Examples:
     truth_column, group_column = _roles(table, "truth", truth, group)
-    others = _other_columns(table, [truth_column, group_column])
+    others = [
+        c for c in _other_columns(table, [truth_column, group_column]) if not is_remark(table, c)
+    ]
     true = (_numbers if kind is Kind.NUMBERS else _labels)(table, truth_column)
     by_model = {table.header[column]: {"": column} for column in others}
     if kind in (Kind.SCORES, Kind.PROBABILITIES):

@@ -40,7 +40,7 @@ def read_columns(
         return None
     start, samples = first_rows[0][0], list(zip(*(row for _, row in first_rows), strict=True))
     marks = [
-        None if names_a_label(name) else _mark(cells)
+        None if names_a_label(name) or name in FAILED else _mark(cells)
         for name, cells in zip(header, samples, strict=True)
     ]
     mark = decimal if decimal in (".", ",") else "," if "," in marks else "."
@@ -70,12 +70,11 @@ def read_columns(
     def as_text(column: int) -> Labels:
         return _labels(parse([], usecols=[column], dtype=object)[column])
 
-    # Lines and rows must be counted alike above the body, for its start to be found.
-    above = data[: 2**20].splitlines()[: start - 1]
-    if len(above) < start - 1 or any(line.count(b'"') % 2 for line in above):
-        return None
     for numbers in (numeric, []):
         try:
+            # pandas counts the lines above the body in its own way, so its start is checked.
+            if parse([], nrows=2, dtype=object).iloc[0].tolist() != first_rows[0][1]:
+                return None
             frame = parse(numbers)
             break
         except (ValueError, pd.errors.ParserWarning):
@@ -93,6 +92,7 @@ def read_columns(
         values = frame[column].to_numpy()
         # Only the text tells infinity from a number too large to hold.
         columns.append(Column(partial(as_text, column), None if np.isinf(values).any() else values))
+    above = data[: 2**20].splitlines()[: start - 1]
     if not _is_regular(data, separator, above, columns, len(frame)):
         return None
     return columns, range(start, start + len(frame))

@@ -13,6 +13,7 @@ from deadheat.readers.columns import (
     Roles,
     find_roles,
     is_index,
+    is_remark,
     is_unnamed,
     only_column,
     plain_name,
@@ -24,7 +25,6 @@ from deadheat.readers.table import Table
 
 RUN_WORD = r"(run|seed|rep|repeat|repetition|resample|trial|execution|fold)s?"
 RUN_HEADER = re.compile(rf"({RUN_WORD})\d+")
-REMARKS = re.compile(r"(remark|note|comment|description)s?")
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ def _runs_across(table: Table, roles: Roles, several: bool) -> str | None:
     if len(names) < 2 or numbers not in counted_from:
         return None
     corner = re.fullmatch(rf"{RUN_WORD}:?", plain_name(table.header[0]))
-    if corner and not table.is_numeric(0):
+    if corner and not (table.is_numeric(0) and [0] in roles.values()):
         roles.pop("run", None)
         roles.pop("fold", None)
         return "fold" if corner[1] == "fold" else "run"
@@ -166,7 +166,7 @@ def _could_hold_scores(table: Table, roles: Roles) -> list[int]:
         column
         for column in unassigned(table, roles)
         if not (is_unnamed(table.header[column]) or is_index(table, column))
-        and not REMARKS.fullmatch(plain_name(table.header[column]))
+        and not is_remark(table, column)
         and (not (cells := table.columns[column].sample) or any(map(is_quantity, cells)))
     ]
 
@@ -197,9 +197,8 @@ def _columns_across(
     """The columns of scores. A first column of names, or an index, is given its role."""
 
     def is_aside(column: int) -> bool:
-        name = table.header[column]
-        is_remark = REMARKS.fullmatch(plain_name(name)) and not table.is_numeric(column)
-        return bool(is_remark) or (across in ("run", "fold") and traps.is_summary(name))
+        is_total = across in ("run", "fold") and traps.is_summary(table.header[column])
+        return is_total or is_remark(table, column)
 
     left = [column for column in unassigned(table, roles) if not is_aside(column)]
     index = [column for column in left if is_index(table, column)]

@@ -1,5 +1,6 @@
 """A table, once its layout is known, to one row a score."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -55,7 +56,8 @@ class Grid:
             return tuple(self.layout.table.header[column] for column in self.layout.scores)
         return self._by_row[role].names
 
-    def records(self, left_out: selection.Dropped) -> Records | None:
+    def records(self, left_out: selection.Dropped, vouched: Collection[str]) -> Records | None:
+        """`vouched` are names that the user has asked for, whatever they look like."""
         layout, across = self.layout, self.layout.across
         rows = selection.kept(self._by_row, left_out, len(layout.table.rows))
         unwanted = left_out.get(across or "", ())
@@ -65,14 +67,16 @@ class Grid:
         table = layout.table.take(rows)
         check_limit(table.source, len(table.rows) * len(scores), "score")
         labels = {r: v if rows.all() else v.take(rows) for r, v in self._by_row.items()}
-        traps.check_keys(table, layout.keys, labels)
-        if layout.whole:
+        traps.check_keys(table, layout.keys, labels, vouched)
+        if layout.whole and self.label not in vouched:
             traps.check_table_name(table, self.label, layout.whole)
         left = [c for c in unassigned(table, layout.keys) if c not in layout.scores]
         unused = [column for column in left if not is_unnamed(table.header[column])]
         caveats: tuple[Caveat, ...] = ()
         if across:
-            traps.check_score_columns(table, scores, across, None if self._numbers_rows else labels)
+            traps.check_score_columns(
+                table, scores, across, None if self._numbers_rows else labels, vouched
+            )
         else:
             caveats = traps.check_pooling(table, labels, unused)
         if "run" not in (*labels, across):
@@ -142,10 +146,10 @@ def _key(table: Table, columns: list[int]) -> Labels:
 
 
 def _number_runs(labels: dict[str, Labels]) -> Labels:
-    """Rows with the same key are runs, unless most keys have one row: repeats are then mistakes."""
+    """Rows with the same key are runs. If half the keys have one row, repeats are mistakes."""
     keys = combined_codes(labels.values())
     counts = np.bincount(keys)
-    if 2 * np.count_nonzero(counts == 1) > np.count_nonzero(counts):
+    if 2 * np.count_nonzero(counts == 1) >= np.count_nonzero(counts):
         return Labels.same("1", len(keys))
     order, positions = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int64)
     positions[order] = np.arange(len(keys)) - np.repeat(np.cumsum(counts) - counts, counts)

@@ -36,7 +36,8 @@ def read(source: object, request: Request) -> Results:
         for role in ("algorithm", "problem")
     }
     left_out = selection.dropped(names, request.only, request.exclude)
-    chosen = [_chosen(part, left_out) for part in parts]
+    vouched = {name.strip() for given in request.only for name in (given, *given.split(","))}
+    chosen = [_chosen(part, left_out, vouched) for part in parts]
     kept = [part for part in chosen if part is not None and len(part.scores)]
     if not kept:
         raise InputError(f"No score is left. Check {option('only')} and {option('exclude')}.")
@@ -105,9 +106,9 @@ def _names(part: Grid | Records, role: str) -> tuple[str, ...]:
     return part.names(role) if isinstance(part, Grid) else part.labels[role].names
 
 
-def _chosen(part: Grid | Records, left_out: selection.Dropped) -> Records | None:
+def _chosen(part: Grid | Records, left_out: selection.Dropped, vouched: set[str]) -> Records | None:
     if isinstance(part, Grid):
-        return part.records(left_out)
+        return part.records(left_out, vouched)
     return part.take(selection.kept(part.labels, left_out, len(part.scores)))
 
 

@@ -1,7 +1,7 @@
 """Things in a table that would pass for results and are not."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -15,29 +15,34 @@ from deadheat.readers.columns import Roles, is_unnamed, plain_name
 from deadheat.readers.numbers import is_quantity
 from deadheat.readers.table import Table
 
-CENTRE = r"mean|median|average|avg|ave|geomean|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia"
+CENTRE = r"mean|median|average|avg|geomean|mittelwert|durchschnitt|moyenne|promedio"
 SPREAD = r"stdev|std(dev)?|sd|sem|stderr|iqr|variance|standarddeviation"
 SUMMARY = re.compile(
-    rf"(grand|sub)?totals?|summ?e?|summary|gesamt|all|overall|{SPREAD}|min|max|best|worst"
+    r"(grand|sub)?totals?|summ?e?|summary|gesamt|overall|stdev|std(dev)?|standarddeviation"
     rf"|(overall|total|geometric)?({CENTRE})(rank(ing)?s?|score|value|error|accuracy|acc)?"
     r"|(final|total|overall)?rank(ing)?s?|(total)?(wins|ties|losses)|w(ins?)?/\w+/\w+|\+/./."
 )
+# Data sets and algorithms have such names too, so these count only at the end of a table.
+SUMMARY_IF_LAST = re.compile(rf"all|min|max|best|worst|ave|m[eé]dia|{SPREAD}")
 SPREAD_OF = re.compile(rf".+[\s_.(-]({SPREAD})\)?|({SPREAD})[\s_.(-].+", re.IGNORECASE)
 DESCRIPTION = {"size", "instance", "seed", "budget", "year", "samples", "features", "classes"}
 # Algorithms per value, on average. Measurements that rarely coincide stay near 1.
 MIN_SHARING = 1.25
 
 
-def is_summary(name: str) -> bool:
+def is_summary(name: str, is_last: bool = True) -> bool:
     """Also with a remark in brackets, as in 'Mean (all)'."""
-    return bool(SUMMARY.fullmatch(plain_name(name.partition("(")[0]).rstrip(":")))
+    plain = plain_name(name.partition("(")[0]).rstrip(":")
+    return bool(SUMMARY.fullmatch(plain) or (is_last and SUMMARY_IF_LAST.fullmatch(plain)))
 
 
 def _leave_out(name: str) -> str:
-    return f"Leave it out with {option('exclude', name)}, or rename it if it is a result."
+    return f"Leave it out with {option('exclude', name)}. If it is a result, rename it."
 
 
-def check_keys(table: Table, keys: Roles, labels: Mapping[str, Labels]) -> None:
+def check_keys(
+    table: Table, keys: Roles, labels: Mapping[str, Labels], vouched: Collection[str]
+) -> None:
     for role, columns in keys.items():
         for column in columns if role in labels else ():
             cells = table.texts(column)
@@ -47,10 +52,13 @@ def check_keys(table: Table, keys: Roles, labels: Mapping[str, Labels]) -> None:
                     "in on every row, or delete the row if it holds units, totals or a remark."
                 )
             for name in filter(is_summary, cells.names):
-                # A baseline may well be called Mean, but not at the foot of a table of algorithms.
-                if role == "algorithm" and not _is_footer(cells, name, labels):
-                    continue
                 row = cells.first_row(name)
+                is_last = row == len(cells) - 1 > 0
+                # A baseline may well be called Mean, but it would have more than the last row.
+                if name in vouched or not (
+                    is_last or (role != "algorithm" and is_summary(name, False))
+                ):
+                    continue
                 can_exclude = role in ("algorithm", "problem")
                 raise InputError(
                     f"{table.place(row, column)}: {name!r} looks like a summary, not "
@@ -59,16 +67,8 @@ def check_keys(table: Table, keys: Roles, labels: Mapping[str, Labels]) -> None:
                 )
 
 
-def _is_footer(cells: Labels, name: str, labels: Mapping[str, Labels]) -> bool:
-    return cells.first_row(name) == len(cells) - 1 and (
-        "problem" not in labels
-        or len(cells.names) == len(cells)
-        or len(labels["problem"].names) > 1
-    )
-
-
 def check_table_name(table: Table, name: str, role: str) -> None:
-    if is_summary(name):
+    if is_summary(name, False):
         remedy = _leave_out(name) if role != "run" else "Leave it out."
         raise InputError(f"{table.source} looks like a summary, not one {role}. {remedy}")
 
@@ -87,7 +87,11 @@ def check_spelling(records: Records) -> None:
 
 
 def check_score_columns(
-    table: Table, columns: Sequence[int], role: str, keys: Mapping[str, Labels] | None
+    table: Table,
+    columns: Sequence[int],
+    role: str,
+    keys: Mapping[str, Labels] | None,
+    vouched: Collection[str],
 ) -> None:
     for column in columns:
         name, place = table.header[column], f"{table.source}, column {table.name(column)}"
@@ -102,10 +106,15 @@ def check_score_columns(
             )
         if is_unnamed(name):
             raise InputError(f"{place} has scores but no header. Give it its {role}'s name.")
-        if is_summary(name) or SPREAD_OF.fullmatch(name):
+        if name in vouched:
+            continue
+        if is_summary(name, column == columns[-1]) or SPREAD_OF.fullmatch(name):
             raise InputError(f"{place} would be read as one more {role}. {remove}")
         is_leading = column == columns[0] and len(columns) > 2
-        if plain_name(name) in DESCRIPTION or (is_leading and _marks_blocks(table, columns, keys)):
+        is_key = plain_name(name) in DESCRIPTION or (
+            is_leading and _marks_blocks(table, columns, keys)
+        )
+        if is_key and role == "algorithm":
             raise InputError(f"{place} would be read as one more {role}. {as_key} {remove}")
 
 
