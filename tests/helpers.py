@@ -5,6 +5,7 @@ from itertools import combinations, product
 from string import ascii_uppercase
 
 import numpy as np
+import pytest
 from scipy import stats
 
 import deadheat as dh
@@ -77,6 +78,11 @@ def sign_flip_p(differences):
     return np.mean(abs(flips @ ranks) >= abs(np.sign(kept) @ ranks))
 
 
+def to_nine_digits(value):
+    """Tests on scores round differently in other units."""
+    return pytest.approx(value, rel=1e-9, abs=0)
+
+
 def essentials(found, name=lambda label: label):
     """What is left when names, units and the order among tied algorithms are set aside."""
     return {
@@ -85,10 +91,10 @@ def essentials(found, name=lambda label: label):
             for problem, row in found["ranking"]["ranks"].items()
             for algorithm, rank in row.items()
         },
-        "omnibus": found["omnibus"] and found["omnibus"]["p_value"],
+        "omnibus": found["omnibus"] and to_nine_digits(found["omnibus"]["p_value"]),
         "pairs": {
             frozenset(map(name, (pair["a"], pair["b"]))): (
-                pair["p_adjusted"],
+                to_nine_digits(pair["p_adjusted"]),
                 pair["reject_null"],
                 pair["winner"] and name(pair["winner"]),
             )

@@ -110,7 +110,7 @@ def test_too_few_problems(k, options, needed):
     few, enough = (compare([range(k)] * n, **options) for n in (needed - 1, needed))
     assert codes(few) == {"cannot_reject"}
     assert f"at least {needed} problems" in few.caveats[0].message
-    assert not enough.caveats
+    assert "cannot_reject" not in codes(enough)
     assert any(pair["reject_null"] for pair in enough.to_dict()["pairs"])
 
 

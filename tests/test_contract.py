@@ -18,6 +18,7 @@ METHODS = [
 ] + [
     {"tie_correction": False},
     {"control": "a0"},
+    {"omnibus": "skillings-mack", "failed": "drop"},
     {"failed": "worst"},
     {"failed": "worst", "ranking": "median", "posthoc": "wilcoxon"},
     {"failed": "worst", "ranking": "wins"},
@@ -47,7 +48,7 @@ def tables(draw):
 
 def compared(frame, method, better="lower"):
     if "failed" in method:
-        frame = frame.assign(score=frame.score.mask(frame.index % 7 == 3))
+        frame = frame.assign(score=frame.score.mask((frame.index % 7 == 3) & (frame.index > 2)))
     return dh.compare(frame, better, **method)
 
 
@@ -87,7 +88,9 @@ def test_findings_are_consistent(method, frame):
     comparison = compared(frame, method)
     found = json.loads(json.dumps(comparison.to_dict(), allow_nan=False))
     order, k = found["algorithms"], len(found["algorithms"])
-    assert all(sum(row.values()) == k * (k + 1) / 2 for row in found["ranking"]["ranks"].values())
+    for row in found["ranking"]["ranks"].values():
+        assert sum(row.values()) == len(row) * (len(row) + 1) / 2
+        assert len(row) == k or "skillings-mack" in method.values()
     gate = found["omnibus"] or {"p_value": 0, "reject_null": True}
     assert 0 <= gate["p_value"] <= 1
     for pair in found["pairs"]:
@@ -96,4 +99,4 @@ def test_findings_are_consistent(method, frame):
         assert order.index(pair["a"]) < order.index(pair["b"])
     grouped = {pair for group in found["groups"] for pair in combinations(group, 2)}
     assert grouped == {(p["a"], p["b"]) for p in found["pairs"] if not p["reject_null"]}
-    assert "equal" not in str(comparison)
+    assert "equal" not in str(comparison).replace("equal variances", "")

@@ -40,8 +40,6 @@ def checked(comparison):
 def summary(found, name=lambda label: label):
     kept = essentials(found, name)
     kept["ranks"] = {model: rank for (_, model), rank in kept["ranks"].items()}
-    kept["omnibus"] = kept["omnibus"] and round(kept["omnibus"], 9)
-    kept["pairs"] = {key: (round(p, 9), *rest) for key, (p, *rest) in kept["pairs"].items()}
     return kept
 
 

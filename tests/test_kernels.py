@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import deadheat as dh
-from deadheat.kernels import ad, ad_bounds, adjust, cliques, normal_range, paired
+from deadheat.kernels import ad, ad_bounds, cliques, normal_range, paired
 from deadheat.kernels.ad_lattice import Lattice
 from deadheat.kernels.arrays import Cells
 from deadheat.kernels.centres import Centres, exact_mean
@@ -117,12 +117,6 @@ def test_normal_range_far_in_the_tail(k):
     # So far out, two pairs are almost never that far apart at once.
     union = k * (k - 1) * stats.norm.sf(30 / math.sqrt(2))
     assert normal_range.tail(np.array([30.0]), k)[0] == pytest.approx(union, rel=1e-9, abs=0)
-
-
-def test_adjustments():
-    p_values = np.array([0.04, 0.01, 0.03, 0.6])
-    assert adjust.holm(p_values) == pytest.approx([0.09, 0.04, 0.09, 0.6])
-    assert adjust.bonferroni(p_values) == pytest.approx([0.16, 0.04, 0.12, 1])
 
 
 @given(st.lists(st.booleans(), min_size=49, max_size=49))

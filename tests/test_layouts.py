@@ -401,3 +401,81 @@ def test_an_archive_is_refused_on_its_word_and_never_unpacked(write, tmp_path):
     path = write(gzip.compress(member.tobuf() + content.ljust(2048, b"\0")), "in/small.tgz")
     assert cells(path) == cells(SMALL)
     assert not list(tmp_path.rglob("*.csv"))
+
+
+RUNS = "problem,run1,run2\nf,{},{}\n"
+ONE_RUN = '{{"algorithm": "A", "problem": "f", "seed": {}, "score": {}, "log": [{{"score": 9}}]}}'
+
+
+@pytest.mark.parametrize(
+    ("contents", "options", "scores"),
+    [
+        ({"A.csv": "problem,run1,run2,time,SR\nf,1,2,60,0.5\n"}, {}, [1, 2]),
+        ({"r.csv": "problem,Run No.,A\nf,1,1\nf,2,2\nf,Best,1\nf,SD,0.7\n"}, {}, [1, 2]),
+        ({"r.csv": "model,task,acc,error\nA,f,1,\nA,f,2,\n"}, {}, [1, 2]),
+        ({"r.csv": '"problem","A"\n"1","f",1\n"2","f",2\n'}, {}, [1, 2]),
+        ({"r.csv": "Methods,f\nA,1\n"}, {"columns": "problems"}, [1]),
+        (
+            {"A/f.csv": "run,loss\n1,1\n", "B/f.csv": "run,loss\n1,2\n"},
+            {"each_file": "problem"},
+            [1],
+        ),
+        ({"1.json": ONE_RUN.format(1, 1), "2.json": ONE_RUN.format(2, 2)}, {}, [1, 2]),
+        ({"r.json": '{"algorithm": "A", "results": [{"problem": "f", "score": 1}]}'}, {}, [1]),
+        ({"r.json": '[{"model": "A", "task": "f", "scores": [1, 2]}]'}, {}, [1, 2]),
+        ({"r.json": '{"agent": {"f": 5}, "A": {"f": 1}}'}, {}, [1]),
+        ({"r.jsonl": '{"problem": "f", "A": 1.234, "B": "0,5"}'}, {"decimal": ","}, [1.234]),
+        ({"A.json": '{"f": [1, 2]}'}, {}, [1, 2]),
+    ],
+)
+def test_more_ways_to_keep_results(write, tmp_path, contents, options, scores):
+    for name, content in contents.items():
+        write(content, name)
+    assert cells(tmp_path, **options)["A", "f"] == scores
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (
+            {"A.csv": RUNS.format(1, 2), "Summary.csv": "problem,B,C\nf,1,2\n"},
+            "summary of the other",
+        ),
+        ({"A.csv": RUNS.format(1, 2), "table.csv": "problem,A,B\nf,1,2\n"}, "no run label"),
+        ({"A.csv": RUNS.format("1%", "2%"), "B.csv": RUNS.format(1, 2)}, "different units"),
+        ({"1.csv": "model,acc\nA,1\n", "2.csv": "model,time\nB,1\n"}, "different columns"),
+        (
+            {"A/f.csv": "run,y\n1,1\n", "A/g.csv": "run,y\n1,1\n", "B/f.csv": "run,y\n1,1\n"},
+            "--each-file",
+        ),
+        ({"A.csv": RUNS.format(1, 2) + "Source: the paper,,\n"}, "and no scores"),
+        ({"r.csv": "No.,dataset,GA,SA\n1,f,1,2\n"}, "'No.' would be read"),
+        ({"r.csv": "function,D,GA,SA\nf,10,1,2\n"}, "'D' would be read"),
+        ({"r.csv": "task,A,B\nf,1,2\ng,1,2\nAverage F1,1,2\n"}, "looks like a summary"),
+        ({"r.csv": "task,A,B\nf,1,2\n\ntask,A,B\nf,60,70\n"}, "another table"),
+        ({"r.csv": "task,A,B\nunit,#evals,#evals\nf,1,2\n"}, "not a number"),
+        ({"r.csv": "model,task,mean,error\nA,f,1,0.1\n"}, "could be 'error' or 'mean'"),
+        ({"r.csv": "model,task,solved,time\nA,f,true,12\n"}, "could be 'solved' or 'time'"),
+        ({"r.csv": "iris,0.9,NaN\nwine,0.8,0.7\n"}, "header holds numbers"),
+        ({"r.json": '{"A": {"f": 1, "mean": 1}}'}, "looks like a summary"),
+    ],
+)
+def test_more_that_would_pass_for_results(write, tmp_path, contents, cause):
+    for name, content in contents.items():
+        write(content, name)
+    with pytest.raises(dh.InputError, match=cause):
+        dh.read(tmp_path)
+
+
+def test_true_numbers_formulas_and_failed_sheets(tmp_path):
+    frame = pd.DataFrame({"problem": ["f"], "run1": [1.234], "run2": ["0,8"]})
+    sheets = [("A", frame), ("B", frame.assign(run1=None, run2=None))]
+    found = cells(book(tmp_path / "r.xlsx", sheets), decimal=",")
+    assert found == {("A", "f"): [1.234, 0.8], ("B", "f"): [None, None]}
+    with pytest.raises(dh.InputError, match="never been calculated"):
+        dh.read(book(tmp_path / "r.xlsx", [("A", frame.assign(run2="=1-0.2"))]))
+
+
+def test_an_algorithm_without_the_metric_is_not_lost_silently():
+    frame = two_metrics(SMALL).query("algorithm == 'A' or metric == 'IGD'")
+    assert [caveat.code for caveat in dh.read(frame, metric="HV")._caveats] == ["missing_metric"]

@@ -128,6 +128,11 @@ def test_values_budgets_and_targets(logs, files, options, scores, better):
         (COCO | {"d/f3.dat": coco_data([(1, 9)])}, {}, "holds 1 run, and .* lists 2"),
         (COCO | {"d/f3.tdat": COCO["d/f3.tdat"][:-5]}, {}, "run 2.*cut short"),
         (COCO | {"f3.info": "algorithm = 'A', indicator = 'hyp'"}, {}, "multi-objective"),
+        (
+            COCO | dict.fromkeys(["d/f3.dat", "d/f3.tdat"], coco_data([(60, 0)], [(1, 8)])),
+            {},
+            "cut short",
+        ),
         (COCO | {"copy.info": INFO}, {}, "count twice"),
         (COCO, {"better": "higher"}, "lower scores are better"),
         (COCO, {"budget": "lots"}, "--budget"),

@@ -32,7 +32,7 @@ def marks(figure):
 
 def with_groups(k, groups):
     found = dh.compare(from_rows([range(k)] * 9), "lower", posthoc="sign")
-    return dh.Comparison(replace(found._findings, groups=groups), found.results)
+    return dh.Comparison(replace(found._findings, groups=groups), found.results, found._settings)
 
 
 def assert_legible(figure, frame):
@@ -88,7 +88,9 @@ def test_crossing_groups_are_on_two_levels():
 def test_a_near_miss_is_told_apart_by_a_letter():
     rows = [(1, 2, 3)] * 100 + [(1, 3, 2)] * 99
     found = dh.compare(from_rows(rows), "lower")
-    figure = dh.Comparison(replace(found._findings, groups=(("A", "B"),)), found.results).plot()
+    figure = dh.Comparison(
+        replace(found._findings, groups=(("A", "B"),)), found.results, found._settings
+    ).plot()
     assert set(texts(figure)) >= {"A [a]", "B [a]", "C"}
 
 

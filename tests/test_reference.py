@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import deadheat as dh
+from deadheat.methods.adjustments import ADJUSTMENTS
 
 TABLES = [
     "benavoli2017_mean",
@@ -75,7 +76,7 @@ def in_order(found, pairs, key):
     return [by_names[frozenset(pair)][key] for pair in pairs]
 
 
-@pytest.mark.parametrize("omnibus", ["friedman", "iman-davenport"])
+@pytest.mark.parametrize("omnibus", ["friedman", "iman-davenport", "quade"])
 @pytest.mark.parametrize("corrected", [True, False])
 def test_omnibus_tests(table, omnibus, corrected):
     results, expected = table
@@ -83,6 +84,7 @@ def test_omnibus_tests(table, omnibus, corrected):
     answer = expected[omnibus.replace("-", "_")][
         "tie_corrected" if corrected else "no_tie_correction"
     ]
+    answer = answer.get("exact", answer)
     assert found.ranking.mean_ranks == close(expected["mean_ranks"]["values"])
     assert found.omnibus.statistic == close(answer["statistic"])
     # The uncorrected answers were taken as one minus the distribution function.
@@ -99,21 +101,93 @@ def test_nemenyi(table):
     assert p_values == close(expected["nemenyi"]["p"]["values"], absolute=1e-8)
 
 
-@pytest.mark.parametrize("adjust", ["holm", "bonferroni"])
+ADJUSTED_AS = {"rom": "rom_step_up", "bergmann-hommel": "bergmann_hommel_no_monotone"}
+
+
 @pytest.mark.parametrize(
-    ("posthoc", "key"), [("mean-ranks", "friedman_z"), ("wilcoxon", "wilcoxon_exact_drop_zeros")]
+    ("posthoc", "key"),
+    [
+        ("mean-ranks", "friedman_z"),
+        ("aligned-ranks", "aligned_ranks_z"),
+        ("quade", "quade_z"),
+        ("wilcoxon", "wilcoxon_exact_drop_zeros"),
+    ],
 )
-def test_adjusted_pairs(table, posthoc, key, adjust):
+def test_adjusted_pairs(table, posthoc, key):
     results, expected = table
-    control = expected["control"]
+    control, known = expected["control"], expected["posthoc"][key]
     for family, chosen, pairs in [
         ("all_pairs", None, expected["pairs"]),
         ("control", control, [(control, other) for other in expected["others"]]),
     ]:
-        found = dh.compare(results, posthoc=posthoc, adjust=adjust, control=chosen)
-        answer = expected["posthoc"][key][family]
-        assert in_order(found, pairs, "p_value") == close(answer["raw"])
-        assert in_order(found, pairs, "p_adjusted") == close(answer[adjust])
+        answer, checked = known.get("exact", known)[family], 0
+        for adjust in ADJUSTMENTS:
+            if isinstance(adjusted := answer.get(ADJUSTED_AS.get(adjust, adjust)), list):
+                found = dh.compare(results, posthoc=posthoc, adjust=adjust, control=chosen)
+                # scmamp takes one minus the distribution function, and Li's rule magnifies that.
+                assert in_order(found, pairs, "p_value") == close(answer["raw"], absolute=1e-15)
+                assert in_order(found, pairs, "p_adjusted") == close(adjusted, absolute=1e-13), (
+                    adjust
+                )
+                checked += 1
+        assert checked >= 8
+
+
+def test_aligned_ranks_conover_and_contrasts(table):
+    results, expected = table
+    found = dh.compare(results, omnibus="aligned-ranks", posthoc="conover")
+    assert found.omnibus.statistic == close(expected["aligned_ranks"]["exact"]["statistic"])
+    assert found.omnibus.p_value == close(expected["aligned_ranks"]["exact"]["p"], absolute=1e-15)
+    conover = expected["other_raw_pairwise_p"]["conover"]["values"]
+    assert in_order(found, expected["pairs"], "p_value") == close(conover)
+    at, contrasts = (
+        expected["algorithms"].index,
+        expected["contrast_estimation"]["row_minus_column"],
+    )
+    for pair in found.effects(n_resamples=100).to_dict()["pairs"]:
+        assert pair["contrast"] == close(contrasts[at(pair["a"])][at(pair["b"])], absolute=1e-14)
+
+
+@pytest.mark.parametrize(
+    "name", ["holes_garcia2008", "holes_skillings_mack1981", "holes_ucr_mean", "demsar2006"]
+)
+def test_skillings_mack(reference, name):
+    expected = answers(reference, f"tables/{name}")
+    better = "higher" if expected["higher_is_better"] else "lower"
+    found = dh.compare(reference / expected["data"], better, omnibus="skillings-mack")
+    assert found.omnibus.statistic == close(expected["skillings_mack"][0]["statistic"])
+    assert found.omnibus.p_value == close(expected["skillings_mack"][0]["p"])
+
+
+def test_bayesian_tests_against_baycomp(reference):
+    known = answers(reference, "bayesian_benavoli2017")["pairs"]
+    means = dh.compare(reference / "tables" / "benavoli2017_mean.csv", "higher")
+    folds = dh.compare(reference / "runs" / "benavoli2017.csv", "higher")
+
+    def chances(found, rope, test):
+        ours = {}
+        for row in found.bayesian(rope, test=test).to_dict()["pairs"]:
+            triple = [row["p_a_better"], row["p_equivalent"], row["p_b_better"]]
+            ours[row["problem"], row["a"], row["b"]] = triple
+            ours[row["problem"], row["b"], row["a"]] = triple[::-1]
+        return ours
+
+    for key, test in (
+        ("signed_rank_rope1", "signed-rank"),
+        ("signed_rank_rope0", "signed-rank"),
+        ("sign_rope1", "sign"),
+    ):
+        ours = chances(means, int(key[-1]), test)
+        for pair in known:
+            assert ours[None, pair["a"], pair["b"]][:: 2 - int(key[-1])] == close(
+                pair[key], absolute=0.01
+            )
+    ours = chances(folds, 1, "correlated-t")
+    for pair in known:
+        for problem, answer in pair["correlated_t"].items():
+            assert ours[problem, pair["a"], pair["b"]] == close(
+                answer["baycomp_rope1"], absolute=1e-9
+            )
 
 
 def test_sign_test(table):

@@ -6,6 +6,7 @@ The names in ``__all__`` are the public interface. Everything else is private.
 from deadheat.api.classic import combined_5x2cv_f_test, mcnemar_test, paired_t_test
 from deadheat.api.comparing import compare, rank
 from deadheat.api.comparison import Comparison
+from deadheat.api.details import Details
 from deadheat.api.models import compare_models
 from deadheat.api.predictions import compare_predictions
 from deadheat.api.reading import example, read
@@ -18,6 +19,7 @@ from deadheat.model.results import Results
 __version__ = "0.1.0"
 __all__ = [
     "Comparison",
+    "Details",
     "InputError",
     "Ranking",
     "Results",

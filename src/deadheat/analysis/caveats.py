@@ -56,6 +56,7 @@ def _problems_with(marked: Bools, losses: Losses) -> list[str]:
 def of_decisions(losses: Losses, decisions: Decisions) -> list[Caveat]:
     found = []
     hopeless = two_sample.out_of_reach(losses.cells.sizes, decisions.level)
+    hopeless &= losses.present[:, :, None] & losses.present[:, None, :]
     if hopeless.any():
         message = (
             f"{_cases(hopeless, losses, 'and')}, the runs are too few for any scores to show a "
@@ -135,7 +136,9 @@ def _cases(marked: Bools, losses: Losses, joint: str) -> str:
 def noisy_ranks(losses: Losses, centres: Centres, ranks: Floats) -> list[Caveat]:
     noise = rounding_error(centres.value) * (NOISE / 2 / ROUNDING)
     blurred = Centres(centres.value, np.maximum(centres.error, noise), centres.failed)
-    problems = _problems_with(ranks_by_row(blurred) != ranks, losses)
+    problems = _problems_with(
+        (ranks_by_row(blurred, losses.present) != ranks) & losses.present, losses
+    )
     if not problems:
         return []
     message = (

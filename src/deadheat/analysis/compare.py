@@ -17,7 +17,7 @@ from deadheat.model.results import Results
 
 def compare(results: Results, settings: Settings) -> Findings:
     settings.check_control(results.algorithms, results._source)
-    results, failures = resolve(results, settings.policy)
+    results, failures = resolve(results, settings.policy, settings.allows_holes)
     on_folds = folds.are_tested(results, settings)
     ranking = rank(
         results,
@@ -55,6 +55,7 @@ def findings(results: Results, ranking: Ranking, verdict: Verdict, settings: Set
         caveats=(*verdict.caveats, *ranking.caveats),
         metric=results._metric or ("score" if verdict.scores else None),
         scores=verdict.scores,
+        basis=verdict.basis,
     )
 
 

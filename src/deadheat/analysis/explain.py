@@ -14,7 +14,7 @@ from deadheat.model.text import p_text
 def explain(ranking: Ranking, row: int) -> Explanation:
     losses, decisions, scheme = ranking._losses, ranking._decisions, SCHEMES[ranking.method]
     ranks, centres = ranking._ranks[row], ranking._centres.shown[row]
-    order = np.lexsort((centres, ranks))
+    order = np.lexsort((centres, ranks))[: losses.present[row].sum()]
     names = [losses.algorithms[index] for index in order]
     reason, transitive, alike = f"{scheme.rule}.", None, []
     p_values: dict[str, dict[str, float]] = {}

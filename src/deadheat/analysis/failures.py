@@ -29,17 +29,28 @@ class Policy:
         object.__setattr__(self, "failed", float(failed))
 
 
-def resolve(results: Results, policy: Policy) -> tuple[Results, Failures]:
-    """Results with every algorithm on every problem. Runs that count as the worst stay NaN."""
+def resolve(
+    results: Results, policy: Policy, allow_holes: bool = False
+) -> tuple[Results, Failures]:
+    """Results with every algorithm on every problem, unless holes are allowed.
+
+    Runs that count as the worst stay NaN.
+    """
     _check_comparable(results)
     labels, failed = results._labels, np.isnan(results._scores)
+    allow_holes = allow_holes and not policy.drop_incomplete and len(results.problems) > 1
+    if allow_holes and failed.any() and policy.failed is None and results.design == "single":
+        policy = Policy("drop")  # Asking for a test that takes holes says what an empty cell is.
     if failed.any() and policy.failed is None:
         raise InputError(_choose_a_policy(results))
     kept = ~failed if policy.failed == "drop" else np.ones(len(failed), bool)
     sizes = np.bincount(results._cell_of_row()[kept], minlength=results._sizes.size)
     holes = sizes.reshape(results._sizes.shape) == 0
     incomplete = holes.any(axis=1)
-    if incomplete.any() and (not policy.drop_incomplete or incomplete.all()):
+    if allow_holes:
+        incomplete = (~holes).sum(axis=1) < 2
+    is_allowed = policy.drop_incomplete or allow_holes
+    if (incomplete.any() and not is_allowed) or holes[~incomplete].all(axis=0).any():
         raise InputError(_incomplete(results, holes, emptied=bool((results._sizes[holes]).any())))
     failures = Failures(
         policy.failed,
@@ -53,7 +64,12 @@ def resolve(results: Results, policy: Policy) -> tuple[Results, Failures]:
     records = results._records()
     if isinstance(policy.failed, float):
         records = replace(records, scores=np.where(failed, policy.failed, records.scores))
-    caveats = (*_failed_runs(results, policy), *_dropped(results, failures), *records.caveats)
+    caveats = (
+        *_failed_runs(results, policy),
+        *_dropped(results, failures),
+        *_holes(failures, holes[~incomplete]),
+        *records.caveats,
+    )
     records = replace(records, caveats=caveats).take(kept & ~incomplete[labels["problem"].codes])
     return validated(records, results.better), failures
 
@@ -95,7 +111,7 @@ def _incomplete(results: Results, holes: Bools, emptied: bool) -> str:
     return (
         f"{text} Every algorithm needs every problem. Check the spelling and add the missing runs, "
         f"or leave out those problems with --drop-incomplete (drop_incomplete=True in Python), or "
-        f"those algorithms with {option('exclude')}."
+        f"those algorithms with {option('exclude')}; or use {option('omnibus', 'skillings-mack')}."
     )
 
 
@@ -120,6 +136,16 @@ def _failed_runs(results: Results, policy: Policy) -> list[Caveat]:
             done += " That is better than some finished runs, so failing can be rewarded."
     message = f"{counted(total, 'run')} failed ({by_algorithm(results.failed_runs)}). {done}"
     return [Caveat("failed_runs", message)]
+
+
+def _holes(failures: Failures, holes: Bools) -> list[Caveat]:
+    if not holes.any():
+        return []
+    message = (
+        f"Some algorithms lack problems ({by_algorithm(failures.lacking)}). The tests assume that "
+        "this has nothing to do with how they would have scored."
+    )
+    return [Caveat("missing_problems", message)]
 
 
 def _dropped(results: Results, failures: Failures) -> list[Caveat]:

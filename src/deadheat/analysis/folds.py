@@ -64,7 +64,7 @@ def one_data_set(results: Results, ranking: Ranking, settings: Settings) -> Verd
         )
     title, test_size, caveats = test.title, 0.5, warnings_of(test)
     if test.name == "corrected-t":
-        test_size = _test_size(results, paired, settings, caveats)
+        test_size = find_test_size(results, paired, settings, caveats)
         title += f" (test sets of {percent(float(f'{test_size:.3g}'))})"
     pair_test = PairTest(
         test.name,
@@ -110,7 +110,9 @@ def pair_up(results: Results, floor: float | None = None) -> Paired:
     return Paired(dict(zip(results.algorithms, table, strict=True)), folds)
 
 
-def _test_size(results: Results, paired: Paired, settings: Settings, found: list[Caveat]) -> float:
+def find_test_size(
+    results: Results, paired: Paired, settings: Settings, found: list[Caveat]
+) -> float:
     if known := settings.test_size or results._folding.test_size:
         return known
     folds, ask = paired.folds[0], f"give a test set's share of the rows with {option('test_size')}"

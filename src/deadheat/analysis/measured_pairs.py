@@ -3,20 +3,18 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from deadheat.analysis.caveats import NOISE_REMEDY
 from deadheat.analysis.pairs import pairs_to_test
 from deadheat.analysis.settings import Settings, Verdict
-from deadheat.kernels.arrays import Floats
 from deadheat.kernels.significance import below
+from deadheat.methods.adjustments import ADJUSTMENTS, FAMILY_WISE, Family
 from deadheat.methods.measured import Measured
-from deadheat.methods.posthoc import ADJUSTMENTS
 from deadheat.model.caveat import Caveat
 from deadheat.model.errors import option
-from deadheat.model.findings import Pair, PairTests, Scores
+from deadheat.model.findings import Known, Pair, PairTests, Scores
 from deadheat.model.outcome import TestResult
 from deadheat.model.ranking import Ranking
 from deadheat.model.text import capitalised, listing, p_text
@@ -51,13 +49,12 @@ def decide_pairs(
 ) -> Verdict:
     names, alpha = ranking._losses.algorithms, settings.alpha
     control = None if settings.control is None else names.index(settings.control)
-    tested = [
-        (names[a], names[b]) for a, b in zip(*pairs_to_test(ranking._order, control), strict=True)
-    ]
+    first, second = pairs_to_test(ranking._order, control)
+    tested = [(names[a], names[b]) for a, b in zip(first, second, strict=True)]
     measured = [test.measure(a, b) for a, b in tested]
     statistics, raw = np.array([(found.statistic, found.p_value) for found in measured]).T
     adjustment = ADJUSTMENTS[settings.adjust]
-    adjusted = adjustment.adjust(raw)
+    adjusted = adjustment.adjust(raw, Family(first, second, len(names), alpha))
     if len(names) == 2:
         omnibus = outcome(test.title, measured[0].statistic, measured[0].p_value, alpha)
     rejected = (below(adjusted, alpha) & (omnibus is None or omnibus.reject_null)).tolist()
@@ -80,8 +77,10 @@ def decide_pairs(
         adjust=settings.adjust if several else None,
         difference_of=test.difference_of,
         pairs=pairs,
-        compute_p_values=partial(_known, statistics, raw, adjusted),
+        compute_p_values=Known(statistics, raw, adjusted),
         interval_method=test.interval,
+        error_rate=adjustment.error_rate if several else FAMILY_WISE,
+        assumes=adjustment.assumes if several else None,
     )
     labels = [f"{a} against {b}" for a, b in tested]
     caveats = [
@@ -89,11 +88,6 @@ def decide_pairs(
         *_near_the_level(labels, measured, adjusted.tolist(), alpha),
     ]
     return Verdict(ranking._order, omnibus, tests, caveats, scores)
-
-
-def _known(statistics: Floats, raw: Floats, adjusted: Floats) -> tuple[Floats, Floats, Floats]:
-    """Not a lambda, so that a comparison can be pickled."""
-    return statistics, raw, adjusted
 
 
 def limits(

@@ -46,20 +46,20 @@ def rank(
 
     centres = scheme.centres(losses.cells)
     _check_defined(np.isnan(centres.value), losses, scheme.centre_name)
-    rows = range(len(losses.problems))
     decisions, not_transitive = None, []
     if scheme.from_pairs is None:
-        ranks = ranks_by_row(centres)
+        ranks = ranks_by_row(centres, losses.present)
         found += caveats.noisy_ranks(losses, centres, ranks)
     else:
         decisions = two_sample.decide(losses.cells, pair_test, alpha)
-        differs, lead = decisions.differs, decisions.lead
-        ranks = np.array([scheme.from_pairs(differs[r], lead[r], centres.row(r)) for r in rows])
-        _check_defined(np.isnan(ranks), losses, scheme.centre_name)
-        if scheme.fallback:
-            not_transitive = [
-                losses.problems[row] for row in rows if equivalence_classes(differs[row]) is None
-            ]
+        decisions.differs[...] &= losses.present[:, :, None] & losses.present[:, None, :]
+        ranks = np.full(losses.present.shape, np.nan)
+        for row, here in enumerate(losses.present):
+            differs, lead = (d[row][here][:, here] for d in (decisions.differs, decisions.lead))
+            ranks[row, here] = scheme.from_pairs(differs, lead, centres.row(row).row(here))
+            if scheme.fallback and equivalence_classes(differs) is None:
+                not_transitive.append(losses.problems[row])
+        _check_defined(np.isnan(ranks) & losses.present, losses, scheme.centre_name)
         found += caveats.not_transitive(losses, not_transitive)
         found += caveats.of_decisions(losses, decisions)
         found += caveats.mean_disagrees(
@@ -90,6 +90,11 @@ def _losses(results: Results, floor: float | None) -> Losses:
         for names in (results.problems, results.algorithms)
     )
     cells = results._cells(problems, algorithms)
+    present = cells.sizes > 0
+    if not present.all():
+        cells = Cells(
+            np.insert(cells.values, cells.edges[:-1][~present.ravel()], 0), cells.sizes + ~present
+        )
     scores = cells.values if floor is None else np.maximum(cells.values, float(floor))
     losses, failed = scores if results.better == "lower" else -scores, np.isnan(scores)
     if failed.any():
@@ -101,6 +106,7 @@ def _losses(results: Results, floor: float | None) -> Losses:
         tuple(results.algorithms[index] for index in algorithms),
         str(results.better),
         None if floor is None else float(floor),
+        present,
     )
 
 

@@ -4,20 +4,21 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from deadheat.analysis.failures import Policy
+from deadheat.methods.adjustments import ADJUSTMENTS
 from deadheat.methods.fold_tests import FOLD_TESTS
 from deadheat.methods.omnibus import OMNIBUS_TESTS
-from deadheat.methods.posthoc import ADJUSTMENTS, POSTHOC_TESTS
+from deadheat.methods.posthoc import POSTHOC_TESTS
 from deadheat.methods.schemes import SCHEMES
 from deadheat.methods.two_sample import TWO_SAMPLE_TESTS
 from deadheat.model.caveat import Caveat
 from deadheat.model.errors import InputError, checked_alpha, choose, unknown
-from deadheat.model.findings import PairTests, Scores
+from deadheat.model.findings import Basis, PairTests, Scores
 from deadheat.model.outcome import TestResult
 
 CHOICES = {
     "ranking": tuple(SCHEMES),
     "test": (*TWO_SAMPLE_TESTS, *FOLD_TESTS),
-    "omnibus": tuple(OMNIBUS_TESTS),
+    "omnibus": (*OMNIBUS_TESTS, "auto"),
     "posthoc": tuple(POSTHOC_TESTS),
     "adjust": tuple(ADJUSTMENTS),
 }
@@ -37,10 +38,11 @@ class Settings:
     floor: float | None = None
     test_size: float | None = None
     policy: Policy = field(default_factory=Policy)
+    seed: int = 0
 
     def __post_init__(self) -> None:
         # Checked here, so that a typo is caught even where the data leave an option unused.
-        choose("omnibus test", self.omnibus, OMNIBUS_TESTS)
+        choose("omnibus test", self.omnibus, dict.fromkeys(CHOICES["omnibus"]))
         choose("adjustment", self.adjust, ADJUSTMENTS)
         if self.posthoc is not None:
             choose("post-hoc test", self.posthoc, POSTHOC_TESTS)
@@ -54,6 +56,10 @@ class Settings:
     @property
     def two_sample_test(self) -> str:
         return self.test if self.test in TWO_SAMPLE_TESTS else "ad"
+
+    @property
+    def allows_holes(self) -> bool:
+        return self.omnibus == "skillings-mack"
 
     def check_control(self, algorithms: Collection[str], source: str) -> None:
         if self.control is not None and self.control not in algorithms:
@@ -69,3 +75,4 @@ class Verdict:
     posthoc: PairTests
     caveats: list[Caveat]
     scores: Scores | None = None
+    basis: Basis | None = None

@@ -8,6 +8,7 @@ from deadheat.analysis.failures import Policy, resolve
 from deadheat.analysis.settings import Settings
 from deadheat.api.comparison import Comparison
 from deadheat.api.reading import read
+from deadheat.model.errors import checked_seed
 from deadheat.model.ranking import Ranking
 
 
@@ -91,11 +92,17 @@ def compare(
     test : {"ad", "ks", "5x2cv-f", "5x2cv-t", "corrected-t", "paired-t"}, optional
         The two-sample test on each problem, by default "ad". The others are for folds of one data
         set: by default "5x2cv-f" for a table of five runs of two folds, or else "corrected-t".
-    omnibus : {"friedman", "iman-davenport"}, default "friedman"
-    posthoc : {"nemenyi", "mean-ranks", "wilcoxon", "sign"}, optional
-        By default "nemenyi", or "mean-ranks" with a control.
-    adjust : {"holm", "bonferroni"}, default "holm"
-        The correction for post-hoc tests other than Nemenyi's.
+    omnibus : str, default "friedman"
+        On ranks: "friedman", "friedman-permutation", "iman-davenport", or "skillings-mack", which
+        takes tables with holes. On scores: "aligned-ranks", "quade" or "anova". "auto" checks the
+        conditions for "anova", and otherwise uses "friedman".
+    posthoc : str, optional
+        On ranks: "nemenyi", "mean-ranks", "conover" or "sign". On scores: "aligned-ranks", "quade",
+        "wilcoxon", "paired-t" or "tukey". By default the omnibus test's own: for those on ranks,
+        "nemenyi", or "mean-ranks" with a control or another `adjust`.
+    adjust : str, default "holm"
+        For tests other than Nemenyi's and Tukey's: "holm", "bonferroni", "hochberg", "hommel",
+        "holland", "rom", "finner", "li", "shaffer", "bergmann-hommel" or "benjamini-hochberg".
     control : str, optional
         Test only this algorithm against each other one.
     alpha : float, default 0.05
@@ -113,7 +120,7 @@ def compare(
     test_size : float, optional
         For "corrected-t": a test set's share of the rows, if not one over the folds in a run.
     random_state : int, default 0
-        The seed for methods that draw random numbers. None of those above does.
+        The seed for permutations, and for the result's intervals and Bayesian tests.
     **reading
         The options of `read`, such as `score`, `metric`, `only` and `exclude`.
 
@@ -148,6 +155,7 @@ def compare(
         floor=floor,
         test_size=test_size,
         policy=Policy(failed, drop_incomplete),
+        seed=checked_seed(random_state),
     )
     results = read(source, better, **reading)
-    return Comparison(comparing.compare(results, settings), results)
+    return Comparison(comparing.compare(results, settings), results, settings)

@@ -10,7 +10,7 @@ from deadheat.api.comparison import Comparison
 from deadheat.api.fold_scores import fold_scores
 from deadheat.api.reading import read
 from deadheat.methods.fold_tests import FOLD_TESTS
-from deadheat.model.errors import InputError, choose
+from deadheat.model.errors import InputError, checked_seed, choose
 from deadheat.model.results import Results, validated
 from deadheat.readers import search
 from deadheat.readers.nested import named
@@ -58,7 +58,8 @@ def compare_models(
         As in scikit-learn. By default the test's own: 5 x 2, 10 x 10 or 1 x 10 shuffled folds.
     control : str, optional
         Test only this model against each other one.
-    adjust : {"holm", "bonferroni"}, default "holm"
+    adjust : str, default "holm"
+        Any of those of `compare`.
     alpha : float, default 0.05
     n_jobs : int, optional
         Fits to run at once, through joblib. Each has one BLAS and OpenMP thread.
@@ -93,10 +94,10 @@ def compare_models(
     """
     if test is not None:
         choose("test", test, FOLD_TESTS)
-    settings = Settings(adjust, control, alpha, alpha, test=test)
+    settings = Settings(adjust, control, alpha, alpha, test=test, seed=checked_seed(random_state))
     if X is None:
         results = _existing(models, better, scoring, cv, {"y": y, "groups": groups})
-        return Comparison(compare(results, settings), results)
+        return Comparison(compare(results, settings), results, settings)
 
     if not isinstance(models, Mapping) or len(models) < 2:
         raise InputError("Give two or more models, as {name: estimator}.")
@@ -107,8 +108,8 @@ def compare_models(
     chosen = FOLD_TESTS[test or ("5x2cv-f" if cv is None else "corrected-t")]
     datasets = _datasets(X, y, groups)
     running = {"n_jobs": n_jobs, "cache": cache, "progress": progress}
-    results = fold_scores(models, datasets, chosen, scoring, cv, random_state, **running)
-    return Comparison(compare(results, settings), results)
+    results = fold_scores(models, datasets, chosen, scoring, cv, settings.seed, **running)
+    return Comparison(compare(results, settings), results, settings)
 
 
 def _datasets(X: Any, y: Any, groups: Any) -> dict[str, tuple[Any, ...]]:

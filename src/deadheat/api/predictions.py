@@ -9,10 +9,9 @@ from deadheat.analysis.settings import Settings
 from deadheat.api.comparison import Comparison
 from deadheat.methods.metrics import METRICS, Metric
 from deadheat.methods.user_metric import user_metric
-from deadheat.model.errors import InputError, checked_count, checked_seed, choose
+from deadheat.model.errors import InputError, checked_resamples, checked_seed, choose
 from deadheat.model.predictions import Kind
 
-FEWEST_RESAMPLES, MOST_RESAMPLES = 100, 10_000_000
 OTHER_SPELLINGS = {"auc": "roc_auc", "auroc": "roc_auc", "logloss": "log_loss"}
 
 
@@ -62,7 +61,8 @@ def compare_predictions(
         for the rest or with `groups`.
     control : str, optional
         Test only this model against each other one.
-    adjust : {"holm", "bonferroni"}, default "holm"
+    adjust : str, default "holm"
+        Any of those of `compare`.
     alpha : float, default 0.05
         Intervals are at 1 - alpha.
     pos_label : optional
@@ -96,7 +96,7 @@ def compare_predictions(
     from deadheat.readers.predictions import read
 
     settings = Settings(adjust, control, alpha, alpha)
-    resamples = checked_count(n_resamples, "n_resamples", FEWEST_RESAMPLES, MOST_RESAMPLES)
+    resamples = checked_resamples(n_resamples)
     draws = analysis.Resampling(resamples, checked_seed(random_state), progress)
     if callable(metric):
         given = read(y_true, predictions, Kind.ANYTHING, groups, pos_label)
@@ -106,4 +106,4 @@ def compare_predictions(
         if better not in (None, chosen.better):
             raise InputError(f"{chosen.title} is better when {chosen.better}. Leave out better.")
         given = read(y_true, predictions, chosen.kind, groups, pos_label)
-    return Comparison(*analysis.compare_predictions(given, chosen, test, settings, draws))
+    return Comparison(*analysis.compare_predictions(given, chosen, test, settings, draws), settings)

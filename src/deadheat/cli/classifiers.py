@@ -83,7 +83,12 @@ def predictions(as_json: bool, plot: Path | None, **given: Any) -> None:
 @options.encoding
 @options.output
 @click.option("--save-scores", type=FILE, metavar="FILE", help="Save the fold scores as CSV.")
-def models(as_json: bool, plot: Path | None, save_scores: Path | None, **given: Any) -> None:
+@click.option(
+    "--rope", type=float, help="Add a Bayesian test: differences up to this do not matter."
+)
+def models(
+    as_json: bool, plot: Path | None, save_scores: Path | None, rope: float | None, **given: Any
+) -> None:
     """Compare scikit-learn models by cross-validation.
 
     DATA has one row an example. With several files, the mean scores are compared across them.
@@ -92,4 +97,4 @@ def models(as_json: bool, plot: Path | None, save_scores: Path | None, **given: 
     # A verbose model must not write into the JSON.
     with redirect_stdout(sys.stderr):
         found, notes = example_files.models_on(**given)
-    output.give(found, notes)
+    output.give(found, notes, details=None if rope is None else {"bayesian": found.bayesian(rope)})

@@ -8,7 +8,7 @@ import click
 
 import deadheat
 from deadheat.api import files as output_files
-from deadheat.cli import classifiers, options
+from deadheat.cli import classifiers, details, options
 from deadheat.cli.output import Output, tell
 from deadheat.model.text import by_algorithm, printable
 from deadheat.readers.request import Request
@@ -37,6 +37,7 @@ def main() -> None:
 @main.command()
 @options.reading
 @options.analysis
+@details.options
 @options.output
 def compare(files: tuple[str, ...], **given: Any) -> None:
     """Compare the algorithms in files, folders or archives; - is standard input.
@@ -51,6 +52,7 @@ def compare(files: tuple[str, ...], **given: Any) -> None:
 
 @main.command()
 @options.analysis
+@details.options
 @options.output
 def demo(**given: Any) -> None:
     """Compare six optimisers on the BBOB functions, from example data."""
@@ -79,7 +81,11 @@ def _compare(
     **settings: Any,
 ) -> None:
     output = Output(as_json, plot)
-    output.give(deadheat.compare(results, **settings), notes, explain)
+    wanted = details.Wanted(
+        **{field.name: settings.pop(field.name) for field in fields(details.Wanted)}
+    )
+    found = deadheat.compare(results, **settings)
+    output.give(found, notes, explain, wanted.of(found))
 
 
 main.add_command(classifiers.models)

@@ -12,7 +12,7 @@ from deadheat.readers.request import ACROSS, EACH_FILE
 Command = Callable[..., Any]
 
 
-def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -26,7 +26,7 @@ def _choice(name: str, text: str, default: str | None = None) -> Callable[[Comma
     return click.option(f"--{name}", type=choices, default=default, show_default=True, help=text)
 
 
-encoding = _together(
+encoding = together(
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if in doubt."),
     click.option("--encoding", metavar="NAME", help="The files' encoding, if not UTF-8."),
 )
@@ -40,7 +40,7 @@ def _stand_in(context: click.Context, parameter: click.Parameter, value: str | N
         return str(value).lower()
 
 
-reading = _together(
+reading = together(
     click.argument("files", nargs=-1, required=True, metavar="FILE..."),
     click.option(
         "--better",
@@ -76,17 +76,17 @@ reading = _together(
     encoding,
 )
 
-pairs = _together(
+pairs = together(
     _choice("adjust", "The correction for testing several pairs.", "holm"),
     click.option("--control", metavar="NAME", help="Test only this one against the others."),
     click.option("--alpha", default=0.05, show_default=True, help="The significance level."),
 )
 
-analysis = _together(
+analysis = together(
     _choice("ranking", "How to rank on each problem. By default dsc, if the runs allow it."),
     _choice("test", "ad (the default) or ks for runs; the others for folds of one data set."),
     _choice("omnibus", "The test of whether any algorithms differ.", "friedman"),
-    _choice("posthoc", "The test of pairs. By default nemenyi, or mean-ranks with a control."),
+    _choice("posthoc", "The test of pairs. By default the omnibus test's own, such as nemenyi."),
     pairs,
     click.option("--ranking-alpha", type=float, help="The level on each problem, if not --alpha."),
     click.option(
@@ -106,6 +106,7 @@ analysis = _together(
     click.option(
         "--test-size", type=float, help="For corrected-t: a test set's share of the rows."
     ),
+    seed,
     click.option(
         "--explain",
         multiple=True,
@@ -114,7 +115,7 @@ analysis = _together(
     ),
 )
 
-output = _together(
+output = together(
     click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text."),
     click.option(
         "--plot",

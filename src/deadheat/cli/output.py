@@ -1,7 +1,7 @@
 """Printing and saving what a command found."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import click
 
 from deadheat.api import files
 from deadheat.api.comparison import Comparison
+from deadheat.api.details import Details
 from deadheat.model.text import printable
 
 
@@ -26,7 +27,14 @@ class Output:
         if self.scores:
             files.check_folder_of(self.scores)
 
-    def give(self, found: Comparison, notes: Sequence[str], explain: Sequence[str] = ()) -> None:
+    def give(
+        self,
+        found: Comparison,
+        notes: Sequence[str],
+        explain: Sequence[str] = (),
+        details: Mapping[str, Details] | None = None,
+    ) -> None:
+        details = details or {}
         explanations = [found.explain(problem) for problem in explain]
         if self.scores:
             files.save_scores(found.results, self.scores)
@@ -35,12 +43,12 @@ class Output:
         # Only now, so that a mistake gives its one message and nothing else.
         tell(*notes)
         if self.as_json:
-            document = found.to_dict()
+            document = found.to_dict() | {key: part.to_dict() for key, part in details.items()}
             if explanations:
                 document["explanations"] = [explanation.to_dict() for explanation in explanations]
             click.echo(json.dumps(document, indent=2, allow_nan=False))
         else:
-            click.echo("\n\n".join(map(str, [found, *explanations])))
+            click.echo("\n\n".join(map(str, [found, *details.values(), *explanations])))
 
 
 def tell(*lines: str) -> None:

@@ -1,15 +1,19 @@
 """The range of k standard normal values: the studentized range with infinite degrees of freedom.
 
-SciPy takes this tail as one minus the distribution function, which loses small p-values.
+SciPy takes such tails as one minus the distribution function, which loses small p-values.
 """
 
 import math
+from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
 from deadheat.kernels.arrays import Floats
 
 STEP = 0.05
+# Past this the tail is about 1e-290.
+LARGEST_RANGE = 52
 # The integrand is negligible further than this from half the range.
 OFFSETS = np.arange(-10, 10, STEP)
 
@@ -36,3 +40,35 @@ def critical_value(alpha: float, k: int) -> float:
         middle = (low + high) / 2
         low, high = (middle, high) if tail(np.array([middle]), k)[0] > alpha else (low, middle)
     return high
+
+
+@lru_cache(maxsize=4)
+def _log_tail(k: int) -> Callable[[Floats], Floats]:
+    from scipy.interpolate import CubicSpline
+
+    ranges = np.arange(0, LARGEST_RANGE + 0.1, 0.02)
+    spline = CubicSpline(ranges, np.log(tail(ranges, k)))
+    return lambda r: np.where(r < LARGEST_RANGE, spline(np.minimum(r, LARGEST_RANGE)), -np.inf)
+
+
+def studentized_tail(ranges: Floats, k: int, freedom: int) -> Floats:
+    """The same for a range divided by an estimated deviation, integrating over its logarithm."""
+    steps = np.linspace(-40 / freedom - 8 / math.sqrt(freedom), 7 / math.sqrt(freedom), 1200)
+    half = freedom / 2
+    scale = math.log(2 * (steps[1] - steps[0])) + half * math.log(half) - math.lgamma(half)
+    chances = []
+    for q in ranges.tolist():
+        # Centred where the integrand peaks, which for a large range is far below 1.
+        u = steps - math.log(math.hypot(1, q / math.sqrt(2 * freedom)))
+        log_density = scale + freedom * u - half * np.exp(2 * u)
+        chances.append(np.exp(log_density + _log_tail(k)(q * np.exp(u))).sum() if q else 1)
+    return np.array(chances, float).clip(max=1)
+
+
+def studentized_critical_value(alpha: float, k: int, freedom: int) -> float:
+    low, high = -20.0, 300.0
+    for _ in range(50):
+        middle = (low + high) / 2
+        is_low = studentized_tail(np.exp([middle]), k, freedom)[0] > alpha
+        low, high = (middle, high) if is_low else (low, middle)
+    return math.exp(high)

@@ -1,5 +1,7 @@
 """Ranks, and the step that turns pairwise decisions into ranks."""
 
+import math
+
 import numpy as np
 
 from deadheat.kernels.arrays import Bools, Floats, Ints
@@ -36,8 +38,22 @@ def _by_failures_first(scores: Centres, failed: Floats, sizes: Ints | None) -> F
     return ranks
 
 
-def ranks_by_row(scores: Centres) -> Floats:
-    return np.array([average_ranks(scores.row(row)) for row in range(len(scores.value))])
+def ranks_by_row(scores: Centres, present: Bools | None = None) -> Floats:
+    """NaN where a score is not present."""
+    ranks = np.full(scores.value.shape, np.nan)
+    for row, here in enumerate(np.ones(ranks.shape, bool) if present is None else present):
+        ranks[row, here] = average_ranks(scores.row(row).row(here))
+    return ranks
+
+
+def mean_ranks(ranks: Floats) -> Floats:
+    """Where some are absent (NaN), the ranks of the rest are first stretched to the full range."""
+    present = ~np.isnan(ranks)
+    if present.all():
+        return np.asarray(ranks.mean(axis=0))
+    stretched = np.nan_to_num(ranks * (ranks.shape[1] + 1) / (present.sum(axis=1)[:, None] + 1))
+    totals = np.array(list(map(math.fsum, stretched.T.tolist())))
+    return np.asarray((totals / present.sum(axis=0)).round(12))
 
 
 def equivalence_classes(differs: Bools) -> Ints | None:

@@ -104,16 +104,19 @@ def random_swaps(
         yield units.weights(taken), np.ones(len(batch))
 
 
-def percentile_interval(values: Floats, size: int, alpha: float) -> tuple[float, float] | None:
+def percentile_interval(
+    values: Floats, size: float, alpha: float, freedom: int | None = None
+) -> tuple[float, float] | None:
     """Hesterberg's expanded percentile interval, from resamples of `size` units.
 
-    It allows for the narrowness of a small sample's bootstrap as a t interval does.
+    It allows for the narrowness of a small sample's bootstrap as a t interval does. With strata,
+    `size` is that of one, and `freedom` comes from all.
     """
     from scipy.special import ndtr, stdtrit
 
     values = values[np.isfinite(values)]
     if not len(values):
         return None
-    tail = float(ndtr(math.sqrt(size / (size - 1)) * stdtrit(size - 1, alpha / 2)))
+    tail = float(ndtr(math.sqrt(size / (size - 1)) * stdtrit(freedom or size - 1, alpha / 2)))
     low, high = np.quantile(values, [tail, 1 - tail], method="weibull").tolist()
     return low, high

@@ -1,125 +1,228 @@
-"""Tests of pairs of algorithms across problems, and adjustments for their number."""
+"""Tests of pairs of algorithms across problems."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from deadheat.kernels import adjust, normal_range, paired
+from deadheat.kernels import normal_range, paired
 from deadheat.kernels.arrays import Floats, Ints
 from deadheat.kernels.centres import Centres, differences, exact_mean
 from deadheat.kernels.significance import Precision
-
-
-@dataclass(frozen=True)
-class Table:
-    """Ranks and summary scores, problems by algorithms. Lower is better in both."""
-
-    ranks: Floats
-    centres: Centres
+from deadheat.methods.omnibus import sums_of_squares
+from deadheat.methods.table import Table
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """For each pair: `lead` is positive if the first is ahead; `difference` is first - second."""
+    """For each pair: `lead` is positive if the first is ahead; `difference` is first - second.
+
+    `reach` gives the half-width of an interval on each difference, at a given alpha.
+    """
 
     statistic: Floats
     p_value: Floats
     lead: Floats
     difference: Floats
     precision: Precision = Precision.EXACT
+    reach: Callable[[float], Floats | float] | None = None
 
 
 @dataclass(frozen=True)
 class Posthoc:
-    """A test with a `critical_difference` covers all pairs at once and needs no adjustment.
+    """A `simultaneous` test covers all pairs at once and needs no adjustment.
 
     A `paired` test looks at the two algorithms alone; one `on_scores` uses more than their ranks.
+    In `difference_of`, {} stands for mean or median; such a difference is in the scores' units.
     """
 
     name: str
     title: str
     test: Callable[[Table, Ints, Ints], Evidence]
-    critical_difference: Callable[[Floats, float], float] | None = None
+    difference_of: str = "mean rank"
+    simultaneous: bool = False
     paired: bool = False
     on_scores: bool = False
+    interval: str | None = None
 
 
-def _rank_gaps(ranks: Floats, first: Ints, second: Ints) -> Floats:
+def _rank_gaps(table: Table, first: Ints, second: Ints) -> Floats:
+    if not table.present.all():
+        return np.asarray(table.mean_ranks[first] - table.mean_ranks[second])
+    return _gaps(table.ranks, first, second) / len(table.ranks)
+
+
+def _gaps(ranks: Floats, first: Ints, second: Ints) -> Floats:
     totals = ranks.sum(axis=0)
-    return np.asarray((totals[first] - totals[second]) / len(ranks))
+    return np.asarray(totals[first] - totals[second])
 
 
-def _standard_error(ranks: Floats) -> float:
-    problems, k = ranks.shape
+def standard_error(table: Table) -> float:
+    problems, k = table.ranks.shape
     return math.sqrt(k * (k + 1) / (6 * problems))
 
 
+def _z_test(gap: Floats, error: float) -> Evidence:
+    from scipy.special import ndtr
+
+    return Evidence(gap / error, 2 * ndtr(-np.abs(gap) / error), -gap, gap)
+
+
+def _studentized(
+    gap: Floats, error: Floats | float, tail: Callable[[Floats], Floats], problems: int
+) -> Evidence:
+    """With no spread the tail of 0 would be false, so it is the chance that all problems agree."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        statistic = np.where(gap == 0, 0, gap / error)
+    is_infinite = np.isinf(statistic)
+    p_value = tail(np.where(is_infinite, 0, np.abs(statistic)))
+    return Evidence(statistic, np.where(is_infinite, 0.5 ** (problems - 1), p_value), -gap, gap)
+
+
+def _t_test(gap: Floats, error: Floats | float, freedom: int, problems: int) -> Evidence:
+    from scipy.special import stdtr
+
+    return _studentized(gap, error, lambda t: 2 * stdtr(freedom, -t), problems)
+
+
 def _nemenyi(table: Table, first: Ints, second: Ints) -> Evidence:
-    gap = _rank_gaps(table.ranks, first, second)
-    q = math.sqrt(2) * np.abs(gap) / _standard_error(table.ranks)
+    gap = _rank_gaps(table, first, second)
+    q = math.sqrt(2) * np.abs(gap) / standard_error(table)
     return Evidence(q, normal_range.tail(q, table.ranks.shape[1]), -gap, gap)
 
 
-def _nemenyi_critical_difference(ranks: Floats, alpha: float) -> float:
-    q = normal_range.critical_value(alpha, ranks.shape[1])
-    return q / math.sqrt(2) * _standard_error(ranks)
-
-
 def _mean_ranks(table: Table, first: Ints, second: Ints) -> Evidence:
-    from scipy.special import ndtr
+    return _z_test(_rank_gaps(table, first, second), standard_error(table))
 
-    gap = _rank_gaps(table.ranks, first, second)
-    z = gap / _standard_error(table.ranks)
-    return Evidence(z, 2 * ndtr(-np.abs(z)), -gap, gap)
+
+def _aligned_ranks(table: Table, first: Ints, second: Ints) -> Evidence:
+    n, k = table.ranks.shape
+    return _z_test(_gaps(table.aligned_ranks, first, second) / n, math.sqrt(k * (k * n + 1) / 6))
+
+
+def _quade(table: Table, first: Ints, second: Ints) -> Evidence:
+    n, k = table.ranks.shape
+    gap = _gaps(table.quade_scores, first, second) / (n * (n + 1) / 2)
+    return _z_test(gap, math.sqrt(k * (k * k - 1) * (2 * n + 1) / (18 * n * (n + 1))))
+
+
+def _conover(table: Table, first: Ints, second: Ints) -> Evidence:
+    n, k = table.ranks.shape
+    between, total = sums_of_squares(table.ranks, tie_correction=True)
+    freedom = (n - 1) * (k - 1)
+    error = math.sqrt(2 * (total - between) / freedom) / n
+    return _t_test(_rank_gaps(table, first, second), error, freedom, n)
+
+
+def _effect_gaps(table: Table, first: Ints, second: Ints) -> Floats:
+    effects = Centres(table.effects, table.aligned.error.mean(axis=0))
+    return differences(effects.row(first), effects.row(second)).value
+
+
+def _in_score_units(
+    found: Evidence, unit: float, reach: Callable[[float], Floats | float]
+) -> Evidence:
+    with np.errstate(over="ignore"):
+        return replace(found, difference=found.difference * unit, reach=lambda a: reach(a) * unit)
+
+
+def _tukey(table: Table, first: Ints, second: Ints) -> Evidence:
+    n, k = table.ranks.shape
+    freedom = (n - 1) * (k - 1)
+    error = math.sqrt(math.fsum((table.residuals**2).ravel().tolist()) / freedom / n)
+    gap = _effect_gaps(table, first, second)
+    found = _studentized(gap, error, lambda q: normal_range.studentized_tail(q, k, freedom), n)
+    return _in_score_units(
+        found, table.unit, lambda a: error * normal_range.studentized_critical_value(a, k, freedom)
+    )
+
+
+def _paired_t(table: Table, first: Ints, second: Ints) -> Evidence:
+    from scipy.special import stdtrit
+
+    n, noise = len(table.ranks), table.aligned.error.max(axis=0)
+    apart = np.sort(table.residuals[:, first] - table.residuals[:, second], axis=0)
+    varies = np.ptp(apart, axis=0) > 2 * (noise[first] + noise[second])
+    error = varies * apart.std(axis=0, ddof=1) / math.sqrt(n)
+    found = _t_test(_effect_gaps(table, first, second), error, n - 1, n)
+    return _in_score_units(found, table.unit, lambda a: -error * float(stdtrit(n - 1, a / 2)))
 
 
 def _sign(table: Table, first: Ints, second: Ints) -> Evidence:
     ahead = (table.ranks[:, :, None] < table.ranks[:, None, :]).sum(axis=0)
     wins, losses = ahead[first, second], ahead[second, first]
     p_value = np.array(list(map(paired.sign_test, wins.tolist(), losses.tolist())))
-    gap = _rank_gaps(table.ranks, first, second)
+    gap = _rank_gaps(table, first, second)
     return Evidence(wins.astype(float), p_value, (wins - losses).astype(float), gap)
 
 
+def halved_gaps(table: Table, a: int, b: int) -> Centres:
+    """On the problems that both have. Halved, so that the gap between finite scores is finite."""
+    shared = table.present[:, a] & table.present[:, b]
+    both = table.centres.map(lambda values: values[:, [a, b]][shared].T / 2)
+    return differences(both.row(0), both.row(1))
+
+
+def median_gap(halves: Centres) -> float:
+    size = len(halves.value)
+    middle = np.sort(halves.value)[(size - 1) // 2 : size // 2 + 1]
+    return 2 * exact_mean(middle.tolist()) if size else math.nan
+
+
 def _wilcoxon(table: Table, first: Ints, second: Ints) -> Evidence:
-    # Halved, so that the difference of two finite scores is finite.
-    columns = table.centres.map(lambda values: values.T / 2)
     rows, worst = [], Precision.EXACT
     for a, b in zip(first.tolist(), second.tolist(), strict=True):
-        halves = differences(columns.row(a), columns.row(b))
+        halves = halved_gaps(table, a, b)
         ranks = paired.signed_ranks(halves)
         statistic, p_value, precision = paired.signed_rank_test(ranks)
-        middle = np.sort(halves.value)[[(len(halves.value) - 1) // 2, len(halves.value) // 2]]
-        rows.append((statistic, p_value, -ranks.sum(), 2 * exact_mean(middle.tolist())))
+        rows.append((statistic, p_value, -ranks.sum(), median_gap(halves)))
         worst = max(worst, precision)
     statistics, p_values, leads, medians = np.array(rows).T
     return Evidence(statistics, p_values, leads, medians, worst)
 
 
+MEAN_GAP, MEDIAN_GAP = "{} score, mean over problems", "{} score, median over problems"
 POSTHOC_TESTS = {
     test.name: test
     for test in (
-        Posthoc("nemenyi", "Nemenyi test", _nemenyi, _nemenyi_critical_difference),
+        Posthoc("nemenyi", "Nemenyi test", _nemenyi, simultaneous=True),
         Posthoc("mean-ranks", "mean-rank z test", _mean_ranks),
-        Posthoc("wilcoxon", "Wilcoxon signed-rank test", _wilcoxon, paired=True, on_scores=True),
+        Posthoc("conover", "Conover test", _conover),
         Posthoc("sign", "sign test", _sign, paired=True),
-    )
-}
-
-
-@dataclass(frozen=True)
-class Adjustment:
-    name: str
-    title: str
-    adjust: Callable[[Floats], Floats]
-
-
-ADJUSTMENTS = {
-    adjustment.name: adjustment
-    for adjustment in (
-        Adjustment("holm", "Holm", adjust.holm),
-        Adjustment("bonferroni", "Bonferroni", adjust.bonferroni),
+        Posthoc(
+            "aligned-ranks",
+            "aligned-rank z test",
+            _aligned_ranks,
+            "mean aligned rank",
+            on_scores=True,
+        ),
+        Posthoc("quade", "Quade z test", _quade, "weighted mean rank", on_scores=True),
+        Posthoc(
+            "wilcoxon",
+            "Wilcoxon signed-rank test",
+            _wilcoxon,
+            MEDIAN_GAP,
+            paired=True,
+            on_scores=True,
+        ),
+        Posthoc(
+            "paired-t",
+            "paired t test",
+            _paired_t,
+            MEAN_GAP,
+            paired=True,
+            on_scores=True,
+            interval="t",
+        ),
+        Posthoc(
+            "tukey",
+            "Tukey test",
+            _tukey,
+            MEAN_GAP,
+            simultaneous=True,
+            on_scores=True,
+            interval="Tukey",
+        ),
     )
 }

@@ -68,6 +68,10 @@ def checked_count(count: object, name: str, least: int, most: int) -> int:
     return int(count)
 
 
+def checked_resamples(count: object) -> int:
+    return checked_count(count, "n_resamples", 100, 1_000_000)
+
+
 def checked_seed(random_state: object) -> int:
     """None draws a fresh seed."""
     if random_state is None:

@@ -8,7 +8,7 @@ from deadheat.model.text import by_algorithm, counted
 
 @dataclass(frozen=True)
 class Failures:
-    """`runs` counts each algorithm's failed runs, and `lacking` the dropped problems it lacked."""
+    """`runs` counts each algorithm's failed runs, and `lacking` the problems that it lacked."""
 
     policy: str | float | None
     runs: dict[str, int]
@@ -31,6 +31,8 @@ class Failures:
         if self.dropped_problems:
             dropped = counted(len(self.dropped_problems), "problem")
             said += [f"Left out: {dropped}, lacked by {by_algorithm(self.lacking)}."]
+        elif any(self.lacking.values()):
+            said += [f"Problems lacked: {by_algorithm(self.lacking)}."]
         return said
 
     def to_dict(self, algorithms: tuple[str, ...]) -> dict[str, Any]:

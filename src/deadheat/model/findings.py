@@ -39,6 +39,37 @@ class Scores:
 
 
 @dataclass(frozen=True)
+class Check:
+    """One condition for a parametric test, and what was found, in words."""
+
+    condition: str
+    passed: bool
+    p_value: float | None
+    finding: str
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What the tests across problems worked on, and any checks by which they were chosen."""
+
+    omnibus: str
+    posthoc: str
+    checks: tuple[Check, ...]
+
+
+@dataclass(frozen=True)
+class Known:
+    """P-values that need no more work. Not a lambda, so that a comparison can be pickled."""
+
+    statistics: Floats
+    raw: Floats
+    adjusted: Floats
+
+    def __call__(self) -> tuple[Floats, Floats, Floats]:
+        return self.statistics, self.raw, self.adjusted
+
+
+@dataclass(frozen=True)
 class PairTests:
     """The tests of pairs. P-values can be costly, so they are computed when first needed."""
 
@@ -50,6 +81,15 @@ class PairTests:
     compute_p_values: Callable[[], tuple[Floats, Floats, Floats]]
     critical_difference: float | None = None
     interval_method: str | None = None
+    error_rate: str = "family-wise"
+    assumes: str | None = None
+
+    @property
+    def interval_scope(self) -> str:
+        """Follows the name of the intervals' method."""
+        if len(self.pairs) == 1:
+            return ""
+        return ", each for its pair alone" if self.adjust else ", for all pairs at once"
 
     @cached_property
     def p_values(self) -> list[tuple[float, float, float]]:
@@ -76,9 +116,10 @@ class Findings:
     caveats: tuple[Caveat, ...]
     metric: str | None = None
     scores: Scores | None = None
+    basis: Basis | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        omnibus, posthoc, scores = self.omnibus, self.posthoc, self.scores
+        omnibus, posthoc, scores, basis = self.omnibus, self.posthoc, self.scores, self.basis
         return {
             "format": FORMAT,
             "better": self.better,
@@ -105,6 +146,8 @@ class Findings:
                 "statistic": finite_or_none(omnibus.statistic),
                 "p_value": omnibus.p_value,
                 "reject_null": omnibus.reject_null,
+                "works_on": basis and basis.omnibus,
+                "checks": [asdict(check) for check in basis.checks] if basis else [],
             },
             "posthoc": {
                 "method": posthoc.method,
@@ -112,6 +155,9 @@ class Findings:
                 "adjust": posthoc.adjust,
                 "difference_of": posthoc.difference_of,
                 "interval_method": posthoc.interval_method,
+                "works_on": basis and basis.posthoc,
+                "error_rate": posthoc.error_rate,
+                "assumes": posthoc.assumes,
             },
             "pairs": [
                 {

@@ -1,5 +1,6 @@
 """Ranks of algorithms on each problem."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ import numpy as np
 
 from deadheat.kernels.arrays import Bools, Cells, Floats, Ints
 from deadheat.kernels.centres import Centres
+from deadheat.kernels.ranks import mean_ranks
 from deadheat.kernels.significance import Precision
 from deadheat.model.caveat import Caveat
 from deadheat.model.errors import InputError, unknown
@@ -21,13 +23,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Losses:
-    """A complete table of scores, floored, and negated if need be so that lower is better."""
+    """A table of scores, floored, and negated if need be so that lower is better.
+
+    A cell that is not `present` holds a single 0, which keeps the table's shape and is never used.
+    """
 
     cells: Cells
     problems: tuple[str, ...]
     algorithms: tuple[str, ...]
     better: str
     floor: float | None
+    present: Bools
 
     @property
     def sign(self) -> int:
@@ -96,19 +102,19 @@ class Ranking:
 
     @property
     def _order(self) -> list[int]:
-        return [int(index) for index in np.argsort(self._ranks.sum(axis=0), kind="stable")]
+        return [int(index) for index in np.argsort(mean_ranks(self._ranks), kind="stable")]
 
     @property
     def ranks(self) -> dict[str, dict[str, float]]:
         names, rows = self.algorithms, self._ranks[:, self._order].tolist()
         return {
-            problem: dict(zip(names, row, strict=True))
+            problem: {n: rank for n, rank in zip(names, row, strict=True) if not math.isnan(rank)}
             for problem, row in zip(self.problems, rows, strict=True)
         }
 
     @property
     def mean_ranks(self) -> dict[str, float]:
-        means = self._ranks.mean(axis=0)[self._order].tolist()
+        means = mean_ranks(self._ranks)[self._order].tolist()
         return dict(zip(self.algorithms, means, strict=True))
 
     def explain(self, problem: str | int) -> Explanation:

@@ -46,6 +46,8 @@ class Records:
     better: str | None = None
     metric: str | None = None
     folding: Folding = field(default_factory=Folding)
+    score_name: str | None = None
+    is_percent: bool | None = None
 
     def key(self, row: int) -> str:
         return ", ".join(f"{role} {labels[row]!r}" for role, labels in self.labels.items())
@@ -82,6 +84,19 @@ def joined(parts: Sequence[Records], on_repeat: str) -> Records:
     if len(directions) > 1 or len(metrics) > 1:
         fault = "directions" if len(directions) > 1 else f"metrics ({listing(sorted(metrics))})"
         raise InputError(f"{source} have different {fault}. Compare them separately.")
+
+    for name, fault in (
+        ("score_name", "columns of scores"),
+        ("is_percent", "units (with and without %)"),
+    ):
+        kinds = {
+            getattr(part, name): part.source for part in parts if getattr(part, name) is not None
+        }
+        if len(kinds) > 1:
+            both = listing(list(kinds.values())[:2])
+            raise InputError(
+                f"{both} have different {fault}. If they hold one measure, write it in one way."
+            )
 
     def find(row: int) -> tuple[Records, int]:
         index = bisect_right(starts, row) - 1

@@ -53,8 +53,12 @@ def lay_out(found: Findings) -> Sheet:
     return sheet
 
 
+def _is_against_control(found: Findings) -> bool:
+    return len(found.posthoc.pairs) < math.comb(len(found.algorithms), 2)
+
+
 def _marks(found: Findings, x: dict[str, float]) -> list[Mark]:
-    if found.control is not None and found.posthoc.critical_difference is None and found.groups:
+    if _is_against_control(found) and found.groups:
         # Each group is the control and one other, so one mark can show them all.
         joined = {name for group in found.groups for name in group}
         groups = [tuple(name for name in found.algorithms if name in joined)]
@@ -160,15 +164,15 @@ def _caption(sheet: Sheet, found: Findings, marks: list[Mark], top: float) -> No
     tests = [f"{omnibus.test_name}, {p_clause(omnibus.p_value)}"] if omnibus else []
     if not omnibus or len(found.algorithms) > 2:
         tests.append(posthoc.title)
+    rate = f"{posthoc.error_rate} " * (len(posthoc.pairs) > 1)
     tested = "; ".join(tests)
-    against_control = len(posthoc.pairs) < math.comb(len(found.algorithms), 2)
     key = "Joined: not shown to differ" if marks else "Every pair tested differs"
-    if against_control:
+    if _is_against_control(found):
         key += " from the control" * bool(marks) + "; only pairs with the control were tested"
     sentences = [
         f"N = {counted(len(found.ranking.problems), 'problem')}, {found.better} scores are better, "
         f"ranked by {found.ranking_title}.",
-        f"{capitalised(tested)}; alpha = {found.alpha:g}.",
+        f"{capitalised(tested)}; {rate}alpha = {found.alpha:g}.",
         f"{key}.",
     ]
     if any(mark.letter for mark in marks):

@@ -75,9 +75,10 @@ def _caption(found: Findings, drawn: int) -> list[str]:
         "Filled: shown to differ. Open: not shown to differ.",
     ]
     if posthoc.interval_method:
-        each = ", each for its pair alone" * (len(posthoc.pairs) > 1)
         level = percent(1 - found.alpha)
-        sentences.append(f"Bars: {level} intervals ({posthoc.interval_method}){each}.")
+        sentences.append(
+            f"Bars: {level} intervals ({posthoc.interval_method}){posthoc.interval_scope}."
+        )
     if drawn < len(posthoc.pairs):
         sentences.append(f"Of {len(posthoc.pairs):,} pairs, those with the best model are drawn.")
     return sentences + found.ranking._failures.sentences()

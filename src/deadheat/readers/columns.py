@@ -15,15 +15,18 @@ USUAL_NAMES = {
     "algorithm": [
         {"algorithm", "method", "model"},
         {"algo", "alg", "algorithmname", "optimizer", "optimiser", "solver", "classifier", "agent"},
+        {"algorithms", "methods", "models", "approach"},
     ],
     "problem": [
         {"problem", "dataset", "function", "task"},
         {"datasetname", "functionid", "fid", "benchmark", "instance", "environment", "env", "game"},
+        {"problems", "datasets", "functions", "tasks"},
     ],
     "run": [
         {"run"},
         {"seed"},
         {"runid", "repetition", "repeat", "rep", "replicate", "trial", "resample", "executionid"},
+        {"runno", "runnumber"},
     ],
     "fold": [{"fold"}],
     "score": [{"score", "value", "error", "fitness"}, {"metricvalue"}],
@@ -56,17 +59,17 @@ def is_remark(table: Table, column: int) -> bool:
     return name in ("remark", "note", "comment", "description") and not table.is_numeric(column)
 
 
-def _usual_role(header: str) -> str | None:
+def usual_role(header: str) -> str | None:
     name = plain_name(header)
     return next((r for r, tiers in USUAL_NAMES.items() if any(name in t for t in tiers)), None)
 
 
 def is_usual_name(header: str) -> bool:
-    return _usual_role(header) is not None
+    return usual_role(header) is not None
 
 
 def names_a_label(header: str) -> bool:
-    return _usual_role(header) not in (None, "score")
+    return usual_role(header) not in (None, "score")
 
 
 def check_unique_names(table: Table) -> None:
@@ -114,9 +117,21 @@ def _find_usual(table: Table, roles: Roles, role: str) -> None:
         found = [c for c in unassigned(table, roles) if plain_name(table.header[c]) in names]
         if role == "metric":  # One that holds numbers is a score.
             found = [c for c in found if table.columns[c].sample and not table.is_numeric(c)]
+        if role == "score":
+            found = _plausible_scores(table, roles, found)
         if found:
             roles[role] = [only_column(table, role, found)]
             return
+
+
+def _plausible_scores(table: Table, roles: Roles, found: list[int]) -> list[int]:
+    """A column named error may be an error bar, or be there for messages."""
+    others = {plain_name(table.header[c]): c for c in unassigned(table, roles) if c not in found}
+    if [plain_name(table.header[column]) for column in found] != ["error"]:
+        return found
+    if not table.is_numeric(found[0]) and any(map(table.is_numeric, others.values())):
+        return []
+    return found + [others[name] for name in ("mean", "average") if name in others]
 
 
 def unassigned(table: Table, roles: Roles) -> list[int]:

@@ -38,6 +38,14 @@ def read_table(file: File, encoding: str | None = None, decimal: str | None = No
         top = header_row([row for _, row in head])
         header, body = [cleaned(cell) for cell in head[top][1]], head[top + 1 :]
         check_limit(file.name, len(header), "column")
+        header[0] = header[0].removeprefix("# ")
+        # R's write.table gives its row names no header.
+        if (
+            [(len(row), row[0]) for _, row in body]
+            == [(len(header) + 1, str(i + 1)) for i in range(len(body))]
+            != []
+        ):
+            header.insert(0, "")
         # Where semicolons part the columns, commas are usually decimal and points for thousands.
         decimal = decimal or ("?" if separator == ";" else None)
         parsed = None

@@ -2,16 +2,19 @@
 
 import json
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from deadheat.model.errors import InputError
 from deadheat.model.records import Records
-from deadheat.readers import nested
-from deadheat.readers.columns import is_usual_name
+from deadheat.readers import nested, traps
+from deadheat.readers.columns import is_usual_name, names_a_label
 from deadheat.readers.files import File
+from deadheat.readers.numbers import is_number
 from deadheat.readers.request import Request
 from deadheat.readers.table import Column, Table
 
+LISTS_OF_RUNS = ("scores", "score", "values", "runs")
 FORMS = (
     "Give a list of records, one record a line, {algorithm: {problem: [runs]}}, or a DSCTool "
     "request."
@@ -24,34 +27,57 @@ def looks_like_json(data: bytes) -> bool:
 
 
 def read(file: File, request: Request) -> Table | Records:
-    values, lines = _values(file, request.encoding)
+    values, lines = _values(file, request)
     if len(values) > 1 or file.suffix in (".jsonl", ".ndjson"):
         return _table(file, request, values, lines, "line")
     document = values[0]
     if isinstance(document, dict):
         if is_dsctool_request(document):
             return read_dsctool(document, file.name)
-        lists = [
-            v for v in document.values() if v and isinstance(v, list) and isinstance(v[0], dict)
-        ]
-        if len(lists) == 1:
-            document = lists[0]
+        plain = {key: v for key, v in document.items() if not isinstance(v, (list, dict))}
+        lists = [v for v in document.values() if v and isinstance(v, list) and _all_are(dict, v)]
+        is_one_run = any(is_usual_name(key) and not names_a_label(key) for key in plain)
+        if len(lists) == 1 and not is_one_run:
+            document = [plain | record for record in lists[0]]
         elif "columns" in document and "data" in document:
             document = _from_split(file, document)
-        elif any(map(is_usual_name, document)) or _all_are(list, document.values()):
+        elif any(map(is_usual_name, plain)):
+            document = [document]
+        elif _is_by_column(document):
             document = _from_columns(file, document)
         else:
-            return nested.read_records(document, file.name)
+            # Without a level for the algorithms, the file is one algorithm's.
+            is_one = not any(isinstance(value, dict) for value in document.values())
+            cells = {PurePosixPath(file.origin[-1]).stem: document} if is_one else document
+            return _checked(nested.read_records(cells, file.name))
     if not isinstance(document, list):
         raise InputError(f"{file.name} holds no results. {FORMS}")
     return _table(file, request, document, list(range(1, len(document) + 1)), "record")
+
+
+def _is_by_column(document: dict[str, Any]) -> bool:
+    """An algorithm may be called model or agent too, but then it holds numbers."""
+    named = [cells for key, cells in document.items() if is_usual_name(key)]
+    if len(named) == 1 and isinstance(named[0], dict):
+        return any(isinstance(cell, str) and not is_number(cell) for cell in named[0].values())
+    return bool(named)
+
+
+def _checked(records: Records) -> Records:
+    traps.check_spelling(records)
+    for name in records.labels["problem"].names:
+        if traps.is_summary(name, is_last=False):
+            raise InputError(
+                f"{records.source}: {name!r} looks like a summary. Remove or rename it."
+            )
+    return replace(records, notes=(f"{records.source}: by algorithm, then problem, then run.",))
 
 
 def _all_are(kind: type, values: Any) -> bool:
     return all(isinstance(value, kind) for value in values)
 
 
-def _values(file: File, encoding: str | None) -> tuple[list[Any], list[int]]:
+def _values(file: File, request: Request) -> tuple[list[Any], list[int]]:
     """The file's JSON values, with the lines on which they start. Numbers stay as written."""
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -62,9 +88,12 @@ def _values(file: File, encoding: str | None) -> tuple[list[Any], list[int]]:
         return found
 
     with file.decoding():
-        text = file.utf8(encoding).decode("utf-8-sig")
+        text = file.utf8(request.encoding).decode("utf-8-sig")
     decoder = json.JSONDecoder(
-        parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=unique
+        parse_float=lambda number: number.replace(".", request.decimal or "."),
+        parse_int=str,
+        parse_constant=str,
+        object_pairs_hook=unique,
     )
     values, lines, line, start, end = [], [], 1, 0, 0
     try:
@@ -99,14 +128,7 @@ def _from_columns(file: File, document: dict[str, Any]) -> list[Any]:
     if _all_are(dict, columns):
         rows = dict.fromkeys(row for column in columns for row in column)
         return [{name: cells.get(row) for name, cells in document.items()} for row in rows]
-    if not any(isinstance(column, (list, dict)) for column in columns):
-        return [document]
-    # With no column to say so, lists could be each algorithm's runs or its scores by problem.
-    if (
-        not _all_are(list, columns)
-        or len(set(map(len, columns))) > 1
-        or not any(map(is_usual_name, document))
-    ):
+    if not _all_are(list, columns) or len(set(map(len, columns))) > 1:
         raise InputError(f"{file.name} is in a form that cannot be read. {FORMS}")
     return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
 
@@ -118,6 +140,13 @@ def _table(file: File, request: Request, records: list[Any], rows: list[int], wo
     records = [
         _flat(record) if dict in map(type, record.values()) else record for record in records
     ]
+    # A record may hold all of its runs.
+    for key in [k for k in LISTS_OF_RUNS if any(isinstance(r.get(k), list) for r in records)][:1]:
+        runs = [r[key] if isinstance(r.get(key), list) else [r.get(key)] for r in records]
+        rows = [row for row, scores in zip(rows, runs, strict=True) for _ in scores]
+        records = [
+            r | {key: one} for r, scores in zip(records, runs, strict=True) for one in scores
+        ]
     keys = list(dict.fromkeys(key for record in records for key in record))
     if not keys:
         raise InputError(f"{file.name} has no records. {FORMS}")

@@ -95,15 +95,25 @@ def _all_of(stream: Any, name: str, limit: str = "byte") -> bytes:
     return b"".join(pieces)
 
 
+def at_home(path: Any) -> Path:
+    """With ~ expanded where it can be: Path.expanduser would raise for an unknown user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def open_one(source: Any) -> File:
     """A path, '-' for standard input, or an open file."""
     if hasattr(source, "read") or str(source) == "-":
         stream = source if hasattr(source, "read") else sys.stdin.buffer
         name = "The open file" if stream is source else "Standard input"
-        data = _all_of(stream, name)
+        try:
+            data = _all_of(stream, name)
+        except InputError:
+            raise
+        except (OSError, ValueError) as error:
+            raise InputError(f"{name} cannot be read: {error}. Give its path instead.") from None
         ending = Path(str(getattr(source, "name", "input"))).name
         return File(name, (ending,), lambda: data)
-    return unzipped(on_disk(Path(source).expanduser()))
+    return unzipped(on_disk(at_home(source)))
 
 
 def unzipped(file: File) -> File:

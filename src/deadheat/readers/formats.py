@@ -66,7 +66,7 @@ def read_table(path: Path, request: Request) -> Table:
 
 
 def _files(path: Any, notes: list[str]) -> list[File]:
-    if isinstance(path, (str, os.PathLike)) and os.path.isdir(folder := Path(path).expanduser()):  # noqa: PTH112
+    if isinstance(path, (str, os.PathLike)) and os.path.isdir(folder := files.at_home(path)):  # noqa: PTH112
         return _to_read(str(path), files.in_folder(folder), notes, nested=True)
     file = files.open_one(path)
     return _to_read(file.name, files.in_archive(file), notes) if files.is_archive(file) else [file]

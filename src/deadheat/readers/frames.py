@@ -50,7 +50,11 @@ def read_table(given: Any, source: str = "The data frame") -> Table:
             if name not in header or list(columns[header.index(name)].texts) != list(cells):
                 header.insert(0, name)
                 columns.insert(0, Column.of(cells))
-    return Table(source, header, columns, rows, "row", index_levels=len(header) - len(names))
+    named = (
+        as_text(getattr(getattr(given, "columns", None), "name", None)) if index is not None else ""
+    )
+    levels = len(header) - len(names)
+    return Table(source, header, columns, rows, "row", index_levels=levels, header_name=named)
 
 
 def _name(value: object) -> str:

@@ -40,7 +40,7 @@ def read_columns(
         return None
     start, samples = first_rows[0][0], list(zip(*(row for _, row in first_rows), strict=True))
     marks = [
-        None if names_a_label(name) or name in FAILED else _mark(cells)
+        None if names_a_label(name) or name in FAILED else _mark(cells, decimal)
         for name, cells in zip(header, samples, strict=True)
     ]
     mark = decimal if decimal in (".", ",") else "," if "," in marks else "."
@@ -98,7 +98,7 @@ def read_columns(
     return columns, range(start, start + len(frame))
 
 
-def _mark(cells: tuple[str, ...]) -> str | None:
+def _mark(cells: tuple[str, ...], decimal: str | None) -> str | None:
     """The decimal mark, if these cells are plain numbers that leave no doubt of it."""
     filled = [cell.strip() for cell in cells if not is_missing(cell.strip())]
     if not filled or not all(map(is_number, filled)) or any(set(c) & set("% '") for c in filled):
@@ -106,6 +106,8 @@ def _mark(cells: tuple[str, ...]) -> str | None:
     sure = {m for m in ".," for c in filled if m in c and not COULD_BE_THOUSANDS.fullmatch(c)}
     if len(sure) == 1:
         return sure.pop()
+    if decimal == "?":
+        return None
     # Whole numbers: text is cheaper to judge where few are distinct.
     return "." if all(map(str.isdigit, filled)) and 2 * len(set(filled)) > len(filled) else None
 
@@ -142,7 +144,7 @@ def _is_regular(
         return True
     blank = np.logical_and.reduce([column.is_empty() for column in columns])
     if not (columns[-1].is_empty() & ~blank).any():
-        return True
+        return bool(texts)  # With numbers alone, a row of NaN looks blank too.
     mark = separator.encode()
     found = np.count_nonzero(np.frombuffer(data, "u1") == ord(mark)) - b"".join(above).count(mark)
     within = any(separator in "".join(names) for names in texts)

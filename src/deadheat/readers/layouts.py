@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from deadheat.model.errors import InputError, option, unknown
+from deadheat.model.caveat import Caveat
+from deadheat.model.errors import InputError, option
 from deadheat.model.labels import combined_codes
 from deadheat.model.text import listing
-from deadheat.readers import traps
+from deadheat.readers import row_filters, traps
 from deadheat.readers.columns import (
     Roles,
     find_roles,
@@ -18,12 +19,14 @@ from deadheat.readers.columns import (
     only_column,
     plain_name,
     unassigned,
+    usual_role,
 )
 from deadheat.readers.numbers import is_number, is_quantity
 from deadheat.readers.request import ACROSS, Request
 from deadheat.readers.table import Table
 
 RUN_WORD = r"(run|seed|rep|repeat|repetition|resample|trial|execution|fold)s?"
+TIME = re.compile(r"time|seconds|duration|elapsed")
 RUN_HEADER = re.compile(rf"({RUN_WORD})\d+")
 
 
@@ -40,42 +43,51 @@ class Layout:
     across: str | None
     whole: str | None
     metric: str | None = None
+    caveats: tuple[Caveat, ...] = ()
 
 
 def find_layout(table: Table, request: Request, several: bool, same_headers: bool) -> Layout:
     """`several` says whether other tables come with this one, and `same_headers` if all match."""
     roles = find_roles(table, request)
-    table, metric = _one_metric(table, roles, request)
+    every_metric = table
+    table, metric = row_filters.one_metric(table, roles, request)
     whole = request.each_file
-    if whole in roles:
-        raise InputError(
-            f"{table.source} has its own {whole} column, {table.name(roles[whole][0])}. "
-            f"Leave out {option('each_file')}."
-        )
-    across = ACROSS.get(request.columns or "") or _runs_across(table, roles, several)
+    table = row_filters.without_summary_runs(table, roles)
+    across = (
+        ACROSS.get(request.columns or "")
+        or _named_across(table, roles)
+        or _runs_across(table, roles, several)
+    )
     if across in roles or (across and across == whole) or (request.columns and "score" in roles):
         clash = roles.get(str(across)) or roles.get("score")
         reason = f"it has the column {table.name(clash[0])}" if clash else "each file is one"
         raise InputError(f"{table.source}: its columns cannot be {across}s, as {reason}.")
-    if "algorithm" not in roles and across != "algorithm" and whole is None:
-        is_lone_score = same_headers and len(_could_hold_scores(table, roles)) == 1
-        if (across and (several or table.origin)) or (
-            several and ("score" in roles or is_lone_score)
-        ):
-            whole = "algorithm"
+    is_lone_score = several and same_headers and len(_could_hold_scores(table, roles)) == 1
+    lacks_algorithms = "algorithm" not in (*roles, across) and whole is None
+    is_one_algorithms = table.origin if across else several and ("score" in roles or is_lone_score)
+    if lacks_algorithms and is_one_algorithms:
+        whole = "algorithm"
 
-    if across is None and ("algorithm" in roles or "score" in roles or whole == "algorithm"):
+    if across is None and (
+        "algorithm" in roles
+        or "score" in roles
+        or whole == "algorithm"
+        or (whole and is_lone_score)
+    ):
         _take_first_column_of_names(table, roles, whole)
         scores = roles.pop("score", None) or [_only_numeric_column(table, roles, whole)]
     else:
         across = across or "algorithm"
         scores = _columns_across(table, roles, across, whole, bool(request.columns))
-    if "algorithm" not in (*roles, across, whole):
+    # With each file a problem or a run, its folder is the algorithm.
+    if "algorithm" not in (*roles, across, whole) and not (whole and several):
         raise InputError(
             f"{table.source} has no algorithm column. Name it with {option('algorithm')}, or "
             f"give one file an algorithm. The columns are {_all_names(table)}."
         )
-    return Layout(table, roles, scores, across, whole, metric)
+    return Layout(
+        table, roles, scores, across, whole, metric, row_filters.lost(every_metric, table, roles)
+    )
 
 
 def with_dimensions(layouts: list[Layout]) -> list[Layout]:
@@ -102,25 +114,10 @@ def with_dimensions(layouts: list[Layout]) -> list[Layout]:
     return list(map(settled, layouts))
 
 
-def _one_metric(table: Table, roles: Roles, request: Request) -> tuple[Table, str | None]:
-    """Keep the rows of one metric. Its column keeps its role, so that it is never a score."""
-    if "metric" not in roles:
-        return table, request.metric
-    metrics, chosen = table.texts(roles["metric"][0]), request.metric
-    if "" in metrics.names:
-        raise InputError(f"{table.place(metrics.first_row(''), roles['metric'][0])} is empty.")
-    if chosen is None and len(metrics.names) > 1:
-        raise InputError(
-            f"{table.source} holds the metrics {listing(list(map(repr, metrics.names)), 12)}. "
-            f"Choose one with {option('metric')}."
-        )
-    chosen = metrics.names[0] if chosen is None else chosen
-    found = [name for name in metrics.names if name.casefold() == chosen.casefold()]
-    if not found:
-        raise InputError(f"{table.source}: " + unknown("metric", chosen, metrics.names))
-    if len(found) > 1:
-        raise InputError(f"{table.source} spells one metric as {listing(found)}. Use one spelling.")
-    return table.take(metrics.where(found[0].__eq__)), found[0]
+def _named_across(table: Table, roles: Roles) -> str | None:
+    """What a pivoted frame says that its columns are."""
+    role = usual_role(table.header_name)
+    return role if role in ("problem", "run", "fold") and role not in roles else None
 
 
 def _runs_across(table: Table, roles: Roles, several: bool) -> str | None:
@@ -133,9 +130,9 @@ def _runs_across(table: Table, roles: Roles, several: bool) -> str | None:
         if c or "problem" in roles
     ]
     names = [name for name in names if not traps.is_summary(name)]
-    words = {match[1] if (match := RUN_HEADER.fullmatch(name)) else None for name in names}
-    if len(names) > 1 and len(words) == 1 and None not in words:
-        return "fold" if words == {"fold"} else "run"
+    words = [match[1] for match in map(RUN_HEADER.fullmatch, names) if match]
+    if len(words) > 1 and len(set(words)) == 1:
+        return "fold" if words[0] == "fold" else "run"
     numbers = [header for header in table.header if header.isdecimal() and header.isascii()]
     counted_from = [[str(i + start) for i in range(len(names))] for start in (0, 1)]
     if len(names) < 2 or numbers not in counted_from:
@@ -180,10 +177,23 @@ def _take_first_column_of_names(table: Table, roles: Roles, whole: str | None) -
 
 def _only_numeric_column(table: Table, roles: Roles, whole: str | None) -> int:
     candidates = _could_hold_scores(table, roles)
+    if len(candidates) > 1:  # An empty column named error is there for messages.
+        candidates = [
+            c
+            for c in candidates
+            if table.columns[c].sample or plain_name(table.header[c]) != "error"
+        ]
     if not candidates:
         raise InputError(
             f"{table.source} has no column of scores. Name it with {option('score')}. "
             f"The columns are {_all_names(table)}."
+        )
+    named = [
+        c for c in unassigned(table, roles) if not is_index(table, c) and not is_remark(table, c)
+    ]
+    if len(candidates) == 1 and TIME.search(plain_name(table.header[candidates[0]])):
+        candidates = (
+            named  # Beside a result that is no number, such as solved, a time may not be it.
         )
     across = "runs" if "problem" in (*roles, whole) else "problems"
     return only_column(
@@ -209,12 +219,20 @@ def _columns_across(
         if key is not None:
             roles[role], scores = [key], [column for column in scores if column != key]
         names = [table.header[column] for column in scores]
-        are_names = (is_told or across != "algorithm") and all(map(str.isdecimal, names))
-        if table.origin and not index and not are_names and all(map(is_number, names)):
+        is_counting = all(map(str.isdecimal, names)) and (is_told or across != "algorithm")
+        is_counting = is_counting and [int(n) - int(names[0]) for n in names] == list(
+            range(len(names))
+        )
+        is_data = all(is_number(name) or name.casefold() in ("", "nan") for name in names)
+        if table.origin and not index and is_data and not is_counting:
             raise InputError(
                 f"{table.source}: the header holds numbers where names belong. Add a header or, "
                 f"if those are the names, give the {option(role)} column."
             )
+    # Beside numbered runs, a time or a success rate is no run.
+    numbered = [column for column in scores if table.header[column][-1:].isdigit()]
+    if across in ("run", "fold") and len(numbered) > 1:
+        scores = numbered
     if not scores:
         raise InputError(f"{table.source} has no scores. Its columns are {_all_names(table)}.")
     return scores

@@ -1,6 +1,7 @@
 """The index files of COCO and IOHprofiler, which list each data file and its runs."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ class Listed:
     instance: str
     evaluations: float | None
     best: float | None = None
+    rough_value: float = math.nan
 
 
 @dataclass
@@ -87,7 +89,9 @@ def _info_entries(index: File, text: str) -> Iterator[Entry]:
 def _listed(run: str) -> Listed:
     """From 'instance:evaluations|value'. The value has two digits, or is transformed."""
     instance, ended, rest = run.partition(":")
-    return Listed(str(int(instance)), float(rest.partition("|")[0]) if ended else None)
+    evaluations, _, value = rest.partition("|")
+    rough = float(value.partition(";")[0] or "nan")
+    return Listed(str(int(instance)), float(evaluations) if ended else None, rough_value=rough)
 
 
 def _json_entries(index: File, text: str) -> Iterator[Entry]:

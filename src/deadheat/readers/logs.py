@@ -86,6 +86,7 @@ def read_records(indexes: Sequence[File], request: Request) -> Records:
     entries = [entry for index in indexes for entry in read_entries(index, request.encoding)]
     problems = _problem_names(entries)
     keys, scores, places, spent, stated = [], [], [], [], set()
+    signs: dict[str, int] = {}
     count: Counter[tuple[str, str]] = Counter()
     batches: dict[tuple[str, str], list[tuple[Entry, list[Any]]]] = defaultdict(list)
     for entry, problem in zip(entries, problems, strict=True):
@@ -95,6 +96,11 @@ def read_records(indexes: Sequence[File], request: Request) -> Records:
         sign = _sign(
             runs, better or (None if reading.target is not None else request.better), reading
         )
+        if sign and signs.setdefault(problem, sign) != sign:
+            raise InputError(
+                f"{source}: {problem} is minimised in one log and maximised in another."
+            )
+        _check_not_cut_off(runs[-1:])
         found = [_score(run, reading, sign) for run in runs]
         cell = entry.algorithm, problem
         batches[cell].append((entry, [(run.listed, run.traces[0].ends()) for run in runs]))
@@ -165,6 +171,18 @@ def _runs(entry: Entry) -> Iterator[Run]:
     for position in range(len(files[0])):
         listed = entry.runs[position] if position < len(entry.runs) else Listed("", None)
         yield Run(entry, listed, tuple(found[position] for found in files if position < len(found)))
+
+
+def _check_not_cut_off(runs: Sequence[Run]) -> None:
+    """A COCO file that lost its last lines stops early, and far from the value in the index."""
+    for run in runs:
+        ends = [point for trace in run.traces for point in trace.ends()[1:]]
+        if not run.traces[0].is_coco or not ends or run.listed.evaluations is None:
+            continue
+        is_early = max(at for at, _ in ends) < run.listed.evaluations
+        # Old indexes give the error less the final target.
+        if is_early and min(value for _, value in ends) > 1.2 * (run.listed.rough_value + SOLVED):
+            raise InputError(f"{run.traces[0].place} is cut short of what its index lists.")
 
 
 def _sign(runs: Sequence[Run], better: str | None, reading: Reading) -> int:

@@ -13,7 +13,7 @@ from deadheat.model.limits import check_limit
 from deadheat.model.records import ROLES, Records
 from deadheat.model.text import listing
 from deadheat.readers import selection, traps
-from deadheat.readers.columns import is_unnamed, unassigned
+from deadheat.readers.columns import is_unnamed, plain_name, unassigned
 from deadheat.readers.layouts import Layout
 from deadheat.readers.numbers import is_number
 from deadheat.readers.table import Table
@@ -23,10 +23,16 @@ ONLY_PROBLEM = "problem"
 
 @dataclass(frozen=True)
 class Grid:
-    """`label` is the table's own name. Its cells are checked only after the user's selection."""
+    """A table with its own name and its folder's. Cells are checked after the user's selection."""
 
     layout: Layout
     label: str
+    folder: str
+    is_one_of_several: bool
+
+    @property
+    def labels_runs(self) -> bool:
+        return bool({"run", "fold"} & {*self.layout.keys, self.layout.across, self.layout.whole})
 
     @cached_property
     def _by_row(self) -> dict[str, Labels]:
@@ -36,6 +42,8 @@ class Grid:
             labels[layout.whole] = labels[layout.whole].renamed(lambda name: f"{self.label} {name}")
         elif layout.whole:
             labels[layout.whole] = Labels.same(self.label, size)
+        if "algorithm" not in (*labels, layout.across):
+            labels["algorithm"] = Labels.same(self.folder, size)
         if "problem" not in (*labels, layout.across):
             labels["problem"] = (
                 Labels.numbered(np.arange(size))
@@ -68,8 +76,17 @@ class Grid:
         check_limit(table.source, len(table.rows) * len(scores), "score")
         labels = {r: v if rows.all() else v.take(rows) for r, v in self._by_row.items()}
         traps.check_keys(table, layout.keys, labels, vouched)
-        if layout.whole and self.label not in vouched:
-            traps.check_table_name(table, self.label, layout.whole)
+        if self.is_one_of_several and self.label not in vouched:
+            traps.check_table_name(table, self.label)
+        if (
+            layout.whole == "algorithm"
+            and "/" in self.label
+            and labels["problem"].names == (ONLY_PROBLEM,)
+        ):
+            raise InputError(
+                f"{table.source}: both its folder and its name vary. If the folders are the "
+                f"algorithms, say what the files are with {option('each_file', 'problem')} or run."
+            )
         left = [c for c in unassigned(table, layout.keys) if c not in layout.scores]
         unused = [column for column in left if not is_unnamed(table.header[column])]
         caveats: tuple[Caveat, ...] = ()
@@ -81,9 +98,21 @@ class Grid:
             caveats = traps.check_pooling(table, labels, unused)
         if "run" not in (*labels, across):
             labels["run"] = _number_runs(labels)
+            if (
+                table.repeats_header
+                and len(labels["run"].names) > 1
+                and (across or "problem" in layout.keys)
+            ):
+                raise InputError(
+                    f"{table.source} repeats its header and its problems, so it could hold more "
+                    "runs or another table. Add a run column, or keep one table."
+                )
         values = table.scores(scores)
         if across and not self._numbers_rows:
             traps.check_no_bare_labels(table, scores, values, across)
+
+        name = plain_name(table.header[scores[0]])
+        shown = [cell for cell in table.columns[scores[0]].sample if cell != "0"]
 
         def on_repeat(first: int, second: int) -> str | None:
             a, b = first // len(scores), second // len(scores)
@@ -103,9 +132,11 @@ class Grid:
             values,
             lambda at: table.place(at // len(scores), scores[at % len(scores)]),
             (*table.notes, self._note(table, scores, left)),
-            caveats,
+            (*caveats, *layout.caveats),
             on_repeat,
             metric=layout.metric,
+            score_name=None if across or name in ("score", "value", "metricvalue") else name,
+            is_percent=any(cell.endswith("%") for cell in shown) if shown else None,
         )
 
     def _note(self, table: Table, scores: list[int], left: list[int]) -> str:

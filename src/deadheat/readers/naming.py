@@ -21,6 +21,12 @@ def table_names(tables: Sequence[Table]) -> list[str]:
     return ["/".join(tail[: len(tail) - ending]) for tail in tails]
 
 
+def names_within_folders(tables: Sequence[Table]) -> list[tuple[str, str]]:
+    """Each one's own name, and that of the folder or workbook that holds it."""
+    origins = [["data", *map(_stem, table.origin)] for table in tables]
+    return [(origin[-1], origin[-2]) for origin in origins]
+
+
 def _shared(lists: Sequence[list[str]]) -> int:
     """How many items they all start with."""
     return len(list(takewhile(lambda items: len(set(items)) == 1, zip(*lists, strict=False))))

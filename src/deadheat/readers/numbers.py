@@ -12,7 +12,7 @@ from deadheat.model.errors import InputError, option
 
 MISSING = {"", "na", "n/a", "nan", "-nan", "null", "none", "<na>"}
 # #DIV/0!, #N/A and the like, in any language, and LibreOffice's own.
-SHEET_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/.]*[!?]?|err:\d+", re.IGNORECASE)
+SHEET_ERROR = re.compile(r"#[¡¿]?[^\W\da-z][^\sa-z]*|Err:\d+")
 QUANTITY = re.compile(
     r"[+-]?inf|[+-]?\.?\d[\d.,\s]*(e[+-]?\d+\s*)?([%±(].*|\+/?-.*|[a-z]*)", re.IGNORECASE
 )

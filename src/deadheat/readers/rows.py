@@ -27,9 +27,10 @@ def header_row(rows: Sequence[Sequence[str]]) -> int:
     usual = max(Counter(spans).items(), key=lambda item: (item[0] > 1, item[1], item[0]))[0]
     for index, row in enumerate(cells):
         known = sum(map(is_usual_name, row))
-        # NumPy writes its header behind a comment sign.
-        is_comment = row[0].startswith("#") and row[0] != "#" and not (known and len(row) >= usual)
         below = cells[index + 1] if index + 1 < len(cells) else []
+        # NumPy writes its header behind a comment sign.
+        is_header = len(row) >= usual and (known or (below and all(map(is_number, below))))
+        is_comment = row[0].startswith("#") and row[0] != "#" and not is_header
         # A line such as "Date, May 5" is as wide as a narrow table, but a truer header follows it.
         is_title = len(below) > len(row) and not known and not any(map(is_number, below))
         # The corner of a wide table may be blank.
@@ -66,7 +67,7 @@ def tidied(table: Table, skipped: int) -> Table:
         notes += [f"skipped {counted(int(again.sum()), 'repeat')} of the header"] * bool(
             again.any()
         )
-        table = table.take(~again)
+        table = replace(table.take(~again), repeats_header=bool(again.any()))
     if not len(table.rows):
         raise InputError(f"{table.source} has a header but no rows. Add rows of scores.")
     _check_no_comments(table)

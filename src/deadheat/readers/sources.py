@@ -13,7 +13,7 @@ from deadheat.model.results import Results, validated
 from deadheat.model.text import counted, listing
 from deadheat.readers import documents, formats, layouts, nested, search, selection, traps
 from deadheat.readers.melting import Grid
-from deadheat.readers.naming import table_names
+from deadheat.readers.naming import names_within_folders, table_names
 from deadheat.readers.request import FOR_LOGS, FOR_TABLES, Request
 from deadheat.readers.table import Table
 
@@ -41,6 +41,14 @@ def read(source: object, request: Request) -> Results:
     kept = [part for part in chosen if part is not None and len(part.scores)]
     if not kept:
         raise InputError(f"No score is left. Check {option('only')} and {option('exclude')}.")
+    grids = [
+        (p, records)
+        for p, records in zip(parts, chosen, strict=True)
+        if isinstance(p, Grid) and records
+    ]
+    traps.check_summaries_apart(
+        *([r for grid, r in grids if grid.labels_runs is has] for has in (True, False))
+    )
     records = joined(kept, SAME_KEY)
     if tables:
         traps.check_spelling(records)
@@ -96,8 +104,13 @@ def _grids(tables: Sequence[Table], request: Request) -> list[Grid | Records]:
     searches = [table for table in tables if search.has_split_scores(table.header)]
     tables = [table for table in tables if not search.has_split_scores(table.header)]
     found = [layouts.find_layout(table, request, len(tables) > 1, same_headers) for table in tables]
+    by_folder = any("algorithm" not in (*each.keys, each.across, each.whole) for each in found)
+    names = names_within_folders(tables) if by_folder else [(n, "") for n in table_names(tables)]
     return [
-        *map(Grid, layouts.with_dimensions(found), table_names(tables)),
+        *(
+            Grid(layout, *name, len(tables) > 1)
+            for layout, name in zip(layouts.with_dimensions(found), names, strict=True)
+        ),
         *(search.read_records(table, request.score or request.metric) for table in searches),
     ]
 

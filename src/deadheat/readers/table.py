@@ -75,7 +75,8 @@ class Table:
     """`rows` names each row, and `row_word` says whether those are lines or rows.
 
     `origin` is a file's path in parts, then its sheet; a frame has none. `decimal` is as for
-    `parse_scores`. The first `index_levels` columns were a data frame's index.
+    `parse_scores`. The first `index_levels` columns were a data frame's index, and `header_name`
+    is the name that it gave to its column labels.
     """
 
     source: str
@@ -87,6 +88,8 @@ class Table:
     decimal: str | None = None
     notes: tuple[str, ...] = ()
     index_levels: int = 0
+    header_name: str = ""
+    repeats_header: bool = False
 
     def place(self, row: int, column: int | None = None) -> str:
         place = f"{self.source}, {self.row_word} {self.rows[row]}"
@@ -118,6 +121,10 @@ class Table:
         parsed = [self.columns[column].numbers for column in columns]
         if all(numbers is not None for numbers in parsed):
             return np.array(parsed, dtype=float).T.ravel()
+        texts = [c for c, numbers in zip(columns, parsed, strict=True) if numbers is None]
+        if self.decimal == "," and len(texts) < len(columns):  # The mark is only for text.
+            read = iter(self.scores(texts).reshape(-1, len(texts)).T)
+            return np.array([next(read) if n is None else n for n in parsed]).T.ravel()
         # Together, since one decimal mark and one unit must hold for all of them.
         cells = Labels.joined([self.texts(column) for column in columns])
         try:

@@ -26,6 +26,12 @@ SUMMARY = re.compile(
 SUMMARY_IF_LAST = re.compile(rf"all|min|max|best|worst|ave|m[eé]dia|{SPREAD}")
 SPREAD_OF = re.compile(rf".+[\s_.(-]({SPREAD})\)?|({SPREAD})[\s_.(-].+", re.IGNORECASE)
 DESCRIPTION = {"size", "instance", "seed", "budget", "year", "samples", "features", "classes"}
+DESCRIPTION |= {"no", "id", "", "instances", "attributes", "iteration", "optimum", "opt", "bks"}
+# Sizes, unless the algorithms are lettered too.
+SIZE_LETTERS = {"d", "n", "m"}
+FOOTER_WORD = re.compile(
+    rf"\b({CENTRE}|averages|ranks?|total|wins?|iqm|std|p.?value)\b|^means$", re.I
+)
 # Algorithms per value, on average. Measurements that rarely coincide stay near 1.
 MIN_SHARING = 1.25
 
@@ -51,26 +57,47 @@ def check_keys(
                     f"{table.place(cells.first_row(''), column)}: the {role} has no name. Fill it "
                     "in on every row, or delete the row if it holds units, totals or a remark."
                 )
-            for name in filter(is_summary, cells.names):
-                row = cells.first_row(name)
-                is_last = row == len(cells) - 1 > 0
-                # A baseline may well be called Mean, but it would have more than the last row.
-                if name in vouched or not (
-                    is_last or (role != "algorithm" and is_summary(name, False))
-                ):
-                    continue
-                can_exclude = role in ("algorithm", "problem")
-                raise InputError(
-                    f"{table.place(row, column)}: {name!r} looks like a summary, not "
-                    f"{'an' if role == 'algorithm' else 'a'} {role}. "
-                    + (_leave_out(labels[role][row]) if can_exclude else "Delete the row.")
-                )
+            for name in cells.names:
+                if name not in vouched and _is_summary_row(name, cells, role):
+                    row = cells.first_row(name)
+                    can_exclude = role in ("algorithm", "problem")
+                    raise InputError(
+                        f"{table.place(row, column)}: {name!r} looks like a summary, not "
+                        f"{'an' if role == 'algorithm' else 'a'} {role}. "
+                        + (_leave_out(labels[role][row]) if can_exclude else "Delete the row.")
+                    )
 
 
-def check_table_name(table: Table, name: str, role: str) -> None:
+def _is_summary_row(name: str, cells: Labels, role: str) -> bool:
+    if name == cells[-1] and cells.first_row(name) == len(cells) - 1 > 0:
+        return is_summary(name) or (role == "problem" and bool(FOOTER_WORD.search(name)))
+    # A baseline may well be called Mean, but it would have more than the last row.
+    return role != "algorithm" and is_summary(name, is_last=False)
+
+
+def check_table_name(table: Table, name: str) -> None:
+    """For one of several tables."""
     if is_summary(name, False):
-        remedy = _leave_out(name) if role != "run" else "Leave it out."
-        raise InputError(f"{table.source} looks like a summary, not one {role}. {remedy}")
+        raise InputError(
+            f"{table.source} looks like a summary of the other tables. Give only those files, or "
+            f"name those sheets with {option('sheet')}. If it holds results, rename it."
+        )
+
+
+def check_summaries_apart(with_runs: Sequence[Records], without: Sequence[Records]) -> None:
+    """A table with no run labels that covers the same cells as one with them is their summary."""
+
+    def cells(records: Records) -> set[tuple[str, str]]:
+        return set(zip(records.labels["algorithm"], records.labels["problem"], strict=True))
+
+    known = {cell: part.source for part in with_runs for cell in cells(part)} if without else {}
+    for part in without:
+        for cell in sorted(cells(part) & known.keys())[:1]:
+            raise InputError(
+                f"{part.source} has a score for {cell[0]!r} on {cell[1]!r} with no run label, and "
+                f"{known[cell]} has that cell's runs. If it is a summary, leave it out; if not, "
+                "give it a run column."
+            )
 
 
 def check_spelling(records: Records) -> None:
@@ -114,6 +141,8 @@ def check_score_columns(
         is_key = plain_name(name) in DESCRIPTION or (
             is_leading and _marks_blocks(table, columns, keys)
         )
+        is_lettered = 2 * sum(len(table.header[c]) == 1 for c in columns) > len(columns)
+        is_key |= name.lower() in SIZE_LETTERS and not is_lettered and all(map(str.isdigit, cells))
         if is_key and role == "algorithm":
             raise InputError(f"{place} would be read as one more {role}. {as_key} {remove}")
 
@@ -135,14 +164,18 @@ def _marks_blocks(table: Table, columns: Sequence[int], keys: Mapping[str, Label
 
 def check_no_bare_labels(table: Table, columns: Sequence[int], scores: Floats, role: str) -> None:
     """A footnote or a heading is a row with a name alone, and must not pass for failed runs."""
-    if len(columns) < 2 or role != "algorithm" or not table.origin:
+    if len(columns) < 2 or not table.origin:
         return
     bare = np.isnan(scores).reshape(-1, len(columns)).all(axis=1)
     for column in range(1, len(table.header)) if bare.any() else ():
         bare &= table.texts(column).where(lambda cell: not cell)
     for row in np.flatnonzero(bare).tolist():
         name = table.texts(0)[row]
-        if np.count_nonzero(table.texts(0).codes == table.texts(0).codes[row]) == 1:
+        # Across one algorithm's runs, or in a workbook, a row may well fail as a whole.
+        is_doubtful = (role == "algorithm" and table.row_word == "line") or re.search(
+            r"[\s:]", name
+        )
+        if is_doubtful and np.count_nonzero(table.texts(0).codes == table.texts(0).codes[row]) == 1:
             raise InputError(
                 f"{table.place(row)} holds {name[:60]!r} and no scores. If it is a note or a "
                 "heading, delete it. If every run failed, write NaN in its cells."

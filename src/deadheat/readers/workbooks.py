@@ -10,12 +10,14 @@ from typing import Any
 from deadheat.model.errors import InputError, option, unknown
 from deadheat.model.labels import Labels
 from deadheat.model.limits import check_limit
+from deadheat.readers.columns import is_usual_name
 from deadheat.readers.files import File
 from deadheat.readers.numbers import is_number, is_quantity
 from deadheat.readers.request import Request
 from deadheat.readers.rows import header_row, tidied
 from deadheat.readers.table import Column, Table, cleaned
 
+UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
 
@@ -25,7 +27,7 @@ def read_tables(file: File, request: Request) -> tuple[list[Table], list[str]]:
 
     data, tables, notes = file.read(), [], []
     with _opening(file):
-        _check_size(file, data)
+        _check_before_opening(file, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
@@ -40,8 +42,14 @@ def read_tables(file: File, request: Request) -> tuple[list[Table], list[str]]:
             notes.append(f"{source}: not read, as it is hidden. {option('sheet')} reads it.")
             continue
         with _opening(file):
-            rows = _filled_rows(book.get_sheet_by_name(sheet.name))
-        if not request.sheet and not any(any(map(is_quantity, row)) for row in rows.values()):
+            rows = _filled_rows(book.get_sheet_by_name(sheet.name), request.decimal)
+        # A sheet on which every run failed has no numbers either, but it has a header.
+        has_header = any(
+            any(map(is_usual_name, row)) and len(list(filter(None, row))) > 2
+            for row in rows.values()
+        )
+        has_numbers = any(any(map(is_quantity, row)) for row in rows.values())
+        if not (request.sheet or has_numbers or has_header):
             notes += [f"{source}: not read, as it holds no numbers."] * bool(rows)
             continue
         if not rows:
@@ -73,8 +81,8 @@ def _opening(file: File) -> Iterator[None]:
         ) from None
 
 
-def _check_size(file: File, data: bytes) -> None:
-    """Before it is opened, since a sheet is held as a rectangle that reaches its furthest cell."""
+def _check_before_opening(file: File, data: bytes) -> None:
+    """A sheet is held as a rectangle that reaches its furthest cell, and formulas are not run."""
     if not zipfile.is_zipfile(io.BytesIO(data)):
         return
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -82,16 +90,24 @@ def _check_size(file: File, data: bytes) -> None:
         for name in archive.namelist():
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
                 with archive.open(name) as sheet:
-                    extent = EXTENT.search(sheet.read(4096))
+                    content = sheet.read()
+                extent = EXTENT.search(content, 0, 4096)
+                if b"<f>" in content and (formula := UNCALCULATED.search(content)):
+                    raise InputError(
+                        f"{file.name}: the formula in {formula[1].decode()} has never been "
+                        "calculated. Open the workbook in a spreadsheet program and save it."
+                    )
                 if extent:
                     width = sum(26**i * (letter - 64) for i, letter in enumerate(extent[1][::-1]))
                     remedy = "Delete any stray cells far from the table, or save it as CSV."
                     check_limit(file.name, width * int(extent[2]), "workbook cell", remedy)
 
 
-def _filled_rows(sheet: Any) -> dict[int, list[str]]:
+def _filled_rows(sheet: Any, decimal: str | None) -> dict[int, list[str]]:
     """By their numbers on the sheet. An error such as #DIV/0! comes as an empty cell."""
-    rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    rows = [
+        [_text(value, decimal) for value in row] for row in sheet.to_python(skip_empty_area=False)
+    ]
     # A name merged down a column stands for each of its rows. A score merged so is one score.
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         if left == right and top < len(rows) and left < len(rows[top]):
@@ -103,5 +119,8 @@ def _filled_rows(sheet: Any) -> dict[int, list[str]]:
     return {number: row for number, row in enumerate(rows, 1) if any(row)}
 
 
-def _text(value: object) -> str:
-    return repr(value).removesuffix(".0") if isinstance(value, float) else cleaned(str(value))
+def _text(value: object, decimal: str | None) -> str:
+    """A true number is written with the mark that the text cells are said to have."""
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0").replace(".", decimal or ".")
+    return cleaned(str(value))

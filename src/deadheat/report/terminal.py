@@ -1,11 +1,13 @@
 """Findings as plain text."""
 
 import math
+from collections.abc import Sequence
 from itertools import groupby
 
+from deadheat.model.caveat import Caveat
 from deadheat.model.findings import Findings, Pair, Scores
 from deadheat.model.text import interval_text, p_text, paragraph, percent, table
-from deadheat.report.verdict import standings, verdict
+from deadheat.report.verdict import level_text, standings, verdict
 
 # With more pairs than this, each algorithm gets a line instead of each pair.
 MOST_PAIRS_LISTED = 10
@@ -29,10 +31,19 @@ def render(found: Findings) -> str:
         paragraph(_pairs_heading(found, listed)),
         _pair_table(found, number) if listed else _standing_table(found, number),
     ]
-    if found.caveats:
-        parts += ["Caveats"]
-        parts += [paragraph(f"{c.code}: {c.message}", "  - ") for c in found.caveats]
-    return "\n\n".join(parts)
+    if found.basis and found.basis.checks:
+        findings = "; ".join(check.finding for check in found.basis.checks)
+        kind = (
+            "a parametric test" if all(c.passed for c in found.basis.checks) else "the usual test"
+        )
+        parts.insert(1, paragraph(f"Checked first: {findings}. So {kind} was used."))
+    return "\n\n".join(parts + caveat_parts(found.caveats))
+
+
+def caveat_parts(caveats: Sequence[Caveat]) -> list[str]:
+    return ["Caveats"] * bool(caveats) + [
+        paragraph(f"{c.code}: {c.message}", "  - ") for c in caveats
+    ]
 
 
 def _ranking(found: Findings, number: dict[str, int]) -> str:
@@ -69,13 +80,17 @@ def _interval_title(found: Findings) -> str:
 
 def _pairs_heading(found: Findings, listed: bool) -> str:
     posthoc = found.posthoc
-    text = f"Who differs: {posthoc.title}, alpha = {found.alpha:g}"
+    text = f"Who differs: {posthoc.title}, {level_text(found)}"
     if posthoc.critical_difference is not None:
         text += f", critical difference {posthoc.critical_difference:.2f}"
     text += f". A difference is first minus second, in {posthoc.difference_of}." if listed else "."
     if listed and posthoc.interval_method:
-        alone = ", each for its pair alone" * (len(posthoc.pairs) > 1)
-        text += f" Intervals: {posthoc.interval_method}{alone}."
+        text += f" Intervals: {posthoc.interval_method}{posthoc.interval_scope}."
+    if posthoc.assumes:
+        text += f" That error rate is proven for {posthoc.assumes}."
+    if (basis := found.basis) and {basis.omnibus, basis.posthoc} != {"ranks"}:
+        text += f" It works on each problem's {basis.posthoc}"
+        text += f", and the omnibus test on its {basis.omnibus}" * (len(found.algorithms) > 2) + "."
     if found.omnibus and not found.omnibus.reject_null and len(found.algorithms) > 2:
         text += f" The {found.omnibus.test_name} did not reject, so no pair is called different."
     return text

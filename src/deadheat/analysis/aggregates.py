@@ -1,0 +1,135 @@
+"""Normalised scores summed up over problems, with intervals and performance profiles."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from deadheat.analysis.across_caveats import mixed_scales
+from deadheat.analysis.context import Context
+from deadheat.analysis.effects import few_problems
+from deadheat.kernels.arrays import Floats
+from deadheat.kernels.resampling import percentile_interval
+from deadheat.methods.aggregates import STATISTICS, Runs
+from deadheat.model.caveat import Caveat
+from deadheat.model.details import Aggregate, Aggregates, Profile
+from deadheat.model.errors import InputError, choose, option
+from deadheat.model.findings import Interval
+from deadheat.model.progress import progress_bar
+from deadheat.model.text import listing
+
+PROBLEMS = ("fixed", "sample")
+THRESHOLDS = 41
+Reference = str | Mapping[str, tuple[float, float]]
+
+
+def aggregates(
+    context: Context, reference: Reference, problems: str | None, resamples: int
+) -> Aggregates:
+    context.require("Summing up the scores")
+    losses, alpha = context.losses, context.found.alpha
+    has_runs = context.found.design == "runs" and losses.cells.sizes.min() > 1
+    problems = problems or ("fixed" if has_runs else "sample")
+    choose("view of the problems", problems, dict.fromkeys(PROBLEMS))
+    if problems == "fixed" and not has_runs:
+        raise InputError(
+            "An interval for fixed problems needs two or more independent runs in every cell. "
+            f"Use {option('problems', 'sample')}."
+        )
+    gains, k = _gains(context, reference), len(context.column)
+    # Gains are better when higher; scores left as they are keep their own direction in the output.
+    sign = -losses.sign if reference == "none" else 1
+    pooled = np.concatenate(gains)
+    # A few very good runs would otherwise stretch the profiles' axis.
+    low, high = (0, 1) if reference == "range" else np.quantile(pooled, [0, 0.95])
+    thresholds = np.linspace(low, high, THRESHOLDS)
+    scores, profiles = [], []
+    with progress_bar("Resampling", k * resamples, None) as advance:
+        for name, column in context.column.items():
+            runs = Runs(gains[column::k], thresholds)
+            values = runs.observed().tolist()
+            intervals = _intervals(runs, problems, resamples, context)
+            advance(resamples)
+            for statistic, value, ends in zip(STATISTICS, values, intervals, strict=False):
+                interval = ends and (min(sign * e for e in ends), max(sign * e for e in ends))
+                scores.append(Aggregate(name, statistic, sign * value + 0.0, interval))
+            profiles.append(Profile(name, tuple(values[3:]), tuple(intervals[3:])))
+
+    caveats = context.caveats + (mixed_scales(context.table) if reference == "none" else [])
+    caveats += few_problems(len(losses.problems)) if problems == "sample" else _few_runs(context)
+    return Aggregates(
+        alpha,
+        resamples,
+        reference if isinstance(reference, str) else "reference",
+        "higher" if sign > 0 else "lower",
+        problems,
+        tuple(scores),
+        tuple((sign * thresholds + 0.0).tolist()),
+        tuple(profiles),
+        tuple(caveats),
+    )
+
+
+def _few_runs(context: Context) -> list[Caveat]:
+    if (fewest := int(context.losses.cells.sizes.min())) >= 10:
+        return []
+    message = (
+        f"With as few as {fewest} runs a cell the intervals are rough, above all the median's."
+    )
+    return [Caveat("small_sample", message)]
+
+
+def _intervals(
+    runs: Runs, problems: str, resamples: int, context: Context
+) -> list[Interval | None]:
+    rng, alpha = np.random.default_rng(context.settings.seed), context.found.alpha
+    if problems == "fixed":
+        drawn = np.concatenate(list(runs.resample_runs(resamples, rng)))
+        size, freedom = 1 / float((1 / runs.sizes).mean()), int((runs.sizes - 1).sum())
+        return [percentile_interval(values, size, alpha, freedom) for values in drawn.T]
+    if len(runs.sizes) == 1:
+        return [None] * len(runs.observed())
+    drawn = np.concatenate(list(runs.resample_problems(resamples, rng)))
+    return [percentile_interval(values, len(runs.sizes), alpha) for values in drawn.T]
+
+
+def _gains(context: Context, reference: Reference) -> list[Floats]:
+    """Each cell's runs, row by row, on a scale where higher is better."""
+    losses, k = context.losses, len(context.column)
+    if not np.isfinite(losses.cells.values).all():
+        raise InputError(
+            "Scores can be summed up only if all are finite. Give failed runs a number with "
+            f"{option('failed')}."
+        )
+    cells = losses.cells.samples()
+    if context.found.design == "folds":
+        cells = list(context.table.centres.value.reshape(-1, 1))
+    if reference == "none":
+        return [-cell for cell in cells]
+    gains = []
+    for row, problem in enumerate(losses.problems):
+        here = cells[row * k : (row + 1) * k]
+        if isinstance(reference, str):
+            zero, one = max(cell.max() for cell in here), min(cell.min() for cell in here)
+        else:
+            zero, one = (losses.sign * end for end in _reference_of(problem, reference, context))
+        # Where every run is the same, all are the best.
+        gains += [
+            (zero / 2 - cell / 2) / (zero / 2 - one / 2) if zero != one else np.ones(len(cell))
+            for cell in here
+        ]
+    return gains
+
+
+def _reference_of(
+    problem: str, reference: Mapping[str, tuple[float, float]], context: Context
+) -> tuple[float, float]:
+    if problem not in reference:
+        absent = [repr(name) for name in context.losses.problems if name not in reference]
+        raise InputError(f"The reference has no values for {listing(absent)}. Add them.")
+    poor, good = reference[problem]
+    if context.losses.sign * (poor - good) <= 0:
+        raise InputError(
+            f"The reference for {problem!r} is {poor:g} and {good:g}. Give the poor score first "
+            f"and then a better one; {context.losses.better} is better."
+        )
+    return poor, good

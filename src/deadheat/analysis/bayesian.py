@@ -1,0 +1,63 @@
+"""The chances that one algorithm is better, or that two are practically equivalent."""
+
+import math
+from numbers import Real
+
+import numpy as np
+
+from deadheat.analysis import folds
+from deadheat.analysis.across_caveats import mixed_scales
+from deadheat.analysis.context import Context
+from deadheat.methods import bayes
+from deadheat.methods.fold_tests import FOLD_TESTS
+from deadheat.methods.posthoc import halved_gaps
+from deadheat.model.caveat import Caveat
+from deadheat.model.details import Bayesian, Posterior
+from deadheat.model.errors import InputError, choose
+
+BAYESIAN_TESTS = {"signed-rank": bayes.signed_rank, "sign": bayes.sign, "correlated-t": None}
+
+
+def bayesian(context: Context, rope: float, test: str | None) -> Bayesian:
+    context.require("A Bayesian test", one_data_set=True)
+    if isinstance(rope, bool) or not isinstance(rope, Real) or not 0 <= rope < math.inf:
+        raise InputError(
+            f"rope must be the largest difference in score that does not matter, not {rope!r}."
+        )
+    rope, is_one = float(rope), len(context.losses.problems) == 1
+    test = test or ("correlated-t" if is_one else "signed-rank")
+    across, caveats = choose("Bayesian test", test, BAYESIAN_TESTS), context.caveats
+    if across is None:
+        pairs = _on_folds(context, rope, caveats)
+        return Bayesian(test, rope, None, tuple(pairs), tuple(dict.fromkeys(caveats)))
+    if is_one:
+        raise InputError(f"The Bayesian {test} test needs several problems.")
+    column = context.column
+    gaps = [halved_gaps(context.table, column[a], column[b]) for a, b in context.pairs]
+    chances = across(gaps, rope / 2, context.settings.seed).tolist()
+    pairs = [Posterior(None, *pair, *row) for pair, row in zip(context.pairs, chances, strict=True)]
+    if rope or test == "signed-rank":
+        caveats += mixed_scales(context.table)
+    return Bayesian(test, rope, bayes.DRAWS, tuple(pairs), tuple(caveats))
+
+
+def _on_folds(context: Context, rope: float, caveats: list[Caveat]) -> list[Posterior]:
+    from scipy.special import stdtrit
+
+    if context.found.design != "folds":
+        raise InputError(
+            "The Bayesian correlated t test is for cross-validation folds, and the others need "
+            "several problems."
+        )
+    settings, sign, pairs = context.settings, context.losses.sign, []
+    for problem in context.losses.problems:
+        results = context.on_problem(problem)
+        paired = folds.pair_up(results, settings.floor)
+        size = folds.find_test_size(results, paired, settings, caveats)
+        freedom = sum(paired.folds) - 1
+        for a, b in context.pairs:
+            found = FOLD_TESTS["corrected-t"].measure(paired.scores[a], paired.scores[b], size, 0.5)
+            error = float(np.ptp(found.interval or (0,)) / 2 / stdtrit(freedom, 0.75))
+            chances = bayes.correlated_t(sign * found.difference, error, freedom, rope)
+            pairs.append(Posterior(problem, a, b, *chances.tolist()))
+    return pairs

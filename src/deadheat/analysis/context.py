@@ -1,0 +1,67 @@
+"""A finished comparison, as the further analyses need it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from deadheat.analysis.across_problems import table_of
+from deadheat.analysis.failures import resolve
+from deadheat.analysis.settings import Settings
+from deadheat.methods.table import Table
+from deadheat.model.caveat import Caveat
+from deadheat.model.errors import InputError
+from deadheat.model.findings import Findings
+from deadheat.model.ranking import Losses
+from deadheat.model.results import Results, validated
+
+# These qualify every number that is drawn from the data.
+ABOUT_THE_DATA = ("failed_runs", "dropped_problems", "missing_problems")
+
+
+@dataclass(frozen=True)
+class Context:
+    found: Findings
+    given: Results
+    settings: Settings
+
+    @cached_property
+    def results(self) -> Results:
+        """With the policy for failed runs applied."""
+        return resolve(self.given, self.settings.policy, self.settings.allows_holes)[0]
+
+    @property
+    def losses(self) -> Losses:
+        return self.found.ranking._losses
+
+    @cached_property
+    def table(self) -> Table:
+        return table_of(self.found.ranking)
+
+    @cached_property
+    def column(self) -> dict[str, int]:
+        """Each algorithm's place in the arrays, best first."""
+        return {name: self.losses.algorithms.index(name) for name in self.found.algorithms}
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return [(pair.a, pair.b) for pair in self.found.posthoc.pairs]
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        return [caveat for caveat in self.found.caveats if caveat.code in ABOUT_THE_DATA]
+
+    def on_problem(self, problem: str) -> Results:
+        records = self.results._records()
+        return validated(records.take(records.labels["problem"].where(problem.__eq__)), None)
+
+    def require(self, what: str, holes: bool = False, one_data_set: bool = False) -> None:
+        """Refuse the kinds of comparison that are not allowed for."""
+        if self.found.design == "predictions" or (self.found.scores and not one_data_set):
+            raise InputError(
+                f"{what} is for algorithms on problems. For models on one data set, the verdict "
+                "already gives the size of each difference."
+            )
+        if not holes and not self.losses.present.all():
+            raise InputError(
+                f"{what} needs every algorithm on every problem. Add --drop-incomplete "
+                "(drop_incomplete=True in Python)."
+            )

@@ -1,0 +1,113 @@
+"""How large the differences are: chances of winning, ranks with intervals, and contrasts."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+
+from deadheat.analysis.across_caveats import mixed_scales
+from deadheat.analysis.context import Context
+from deadheat.kernels.arrays import Floats
+from deadheat.kernels.ranks import ranks_by_row
+from deadheat.kernels.resampling import BATCH_CELLS, percentile_interval
+from deadheat.kernels.superiority import superiority
+from deadheat.methods.posthoc import halved_gaps, median_gap
+from deadheat.methods.schemes import SCHEMES
+from deadheat.model.caveat import Caveat
+from deadheat.model.details import Effects, PairEffect, RankEffect
+from deadheat.model.findings import Interval
+
+# With fewer problems than this, intervals that resample them are rough.
+FEW_PROBLEMS = 10
+
+
+def effects(context: Context, resamples: int) -> Effects:
+    context.require("The size of the effects")
+    found, column = context.found, context.column
+    chances, variances = _chances(context)
+    contrasts = _contrasts(context)
+    spare_runs = (context.losses.cells.sizes - 1).sum(axis=0)
+    pairs = []
+    for a, b in context.pairs:
+        i, j = column[a], column[b]
+        chance = math.fsum(chances[:, i, j].tolist()) / len(chances)
+        error = math.sqrt(math.fsum(variances[:, i, j].tolist())) / len(chances)
+        between = float(np.sort(chances[:, i, j]).std()) / math.sqrt(max(1, len(chances) - 1))
+        pairs.append(
+            PairEffect(
+                a,
+                b,
+                chance,
+                _interval(chance, between, len(chances) - 1, found.alpha),
+                _interval(chance, error, int(min(spare_runs[i], spare_runs[j])), found.alpha),
+                None if contrasts is None else float(contrasts[i] - contrasts[j]) + 0.0,
+            )
+        )
+    caveats = context.caveats + mixed_scales(context.table) + few_problems(len(chances))
+    return Effects(
+        found.alpha,
+        resamples,
+        "run" if found.design == "runs" else "problem",
+        f"{SCHEMES[found.ranking.method].centre_name} score",
+        _ranks(context, resamples),
+        tuple(pairs),
+        tuple(caveats),
+    )
+
+
+def few_problems(count: int) -> list[Caveat]:
+    message = f"With only {count} problems, intervals that take them as a sample are rough."
+    return [Caveat("small_sample", message)] * (1 < count < FEW_PROBLEMS)
+
+
+def _chances(context: Context) -> tuple[Floats, Floats]:
+    """On each problem, that the row beats the column, and the variance of that from the runs."""
+    if context.found.design == "runs":
+        rows = map(context.losses.cells.row, range(len(context.losses.problems)))
+        chances, variances = np.array(list(map(superiority, rows))).swapaxes(0, 1)
+        return chances, variances
+    ranks = ranks_by_row(context.table.centres)
+    chances = (1 + np.sign(ranks[:, None, :] - ranks[:, :, None])) / 2
+    return chances, np.full(chances.shape, np.nan)
+
+
+def _interval(chance: float, error: float, freedom: int, alpha: float) -> Interval | None:
+    """A t interval on the log odds, which stays within 0 and 1. None with no spread to go by."""
+    from scipy.special import expit, logit, stdtrit
+
+    if freedom < 1 or not error > 1e-12:
+        return None
+    reach = -stdtrit(freedom, alpha / 2) * error / (chance * (1 - chance))
+    return float(expit(logit(chance) - reach)), float(expit(logit(chance) + reach))
+
+
+def _contrasts(context: Context) -> Floats | None:
+    """Doksum's estimates: the mean of each algorithm's median differences from the others."""
+    k = len(context.column)
+    medians = np.zeros((k, k))
+    for a, b in combinations(range(k), 2):
+        medians[a, b] = median_gap(halved_gaps(context.table, a, b))
+    if not np.isfinite(medians).all():
+        return None
+    return np.asarray(context.losses.sign * ((medians - medians.T) / k).sum(axis=1))
+
+
+def _ranks(context: Context, resamples: int) -> tuple[RankEffect, ...]:
+    means = context.found.ranking.mean_ranks
+    ranks = context.table.ranks[:, list(context.column.values())]
+    problems = len(ranks)
+    if problems == 1:
+        return tuple(RankEffect(name, means[name], None, None) for name in context.column)
+    # In an order of their own, so that the problems' names cannot change the draws.
+    ranks, rng = ranks[np.lexsort(ranks.T)], np.random.default_rng(context.settings.seed)
+    batch, even = max(1, BATCH_CELLS // problems), np.full(problems, 1 / problems)
+    counts = (min(batch, resamples - start) for start in range(0, resamples, batch))
+    totals = np.concatenate([rng.multinomial(problems, even, count) @ ranks for count in counts])
+    is_first = totals == totals.min(axis=1, keepdims=True)
+    first = (is_first / is_first.sum(axis=1, keepdims=True)).mean(axis=0).tolist()
+    return tuple(
+        RankEffect(
+            name, means[name], percentile_interval(drawn, problems, context.found.alpha), share
+        )
+        for name, drawn, share in zip(context.column, totals.T / problems, first, strict=True)
+    )

@@ -1,0 +1,116 @@
+"""Whether each pair's verdict survives other choices, made one at a time."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from deadheat.analysis.across_problems import table_of, tested_pairs
+from deadheat.analysis.context import Context
+from deadheat.analysis.procedure import Procedure, choose_procedure
+from deadheat.analysis.rank import rank
+from deadheat.analysis.settings import Settings
+from deadheat.kernels.arrays import Ints
+from deadheat.methods.table import Table
+from deadheat.model.details import PairSensitivity, Sensitivity
+from deadheat.model.errors import InputError
+from deadheat.model.progress import progress_bar
+from deadheat.model.ranking import Ranking
+from deadheat.model.text import counted, listing
+
+RANKINGS = {
+    "mean": ("mean", "ad"),
+    "median": ("median", "ad"),
+    "DSC-KS": ("dsc", "ks"),
+    "DSC-AD": ("dsc", "ad"),
+    "wins": ("wins", None),
+}
+TESTS = {"Nemenyi": "nemenyi", "Wilcoxon-Holm": "wilcoxon"}
+
+
+def sensitivity(context: Context) -> Sensitivity:
+    context.require("The check of the verdict")
+    found, settings, problems = context.found, context.settings, context.losses.problems
+    if len(problems) < 3:
+        raise InputError("The check of the verdict needs at least three problems.")
+    own = _procedure(found.ranking, settings)
+    first, second = tested_pairs(found.ranking, own)
+    names = context.losses.algorithms
+
+    def winners(procedure: Procedure, table: Table) -> list[str | None]:
+        return _winners(procedure, table, first, second, names)
+
+    # A test on scores would take no notice of the ranks.
+    on_ranks = replace(settings, omnibus="friedman", posthoc=None) if own.on_scores else settings
+    rankings = list(RANKINGS)[: {"runs": 5, "folds": 2, "single": 1}[found.design]]
+    tests = dict(TESTS) if len(names) > 2 else {"sign": "sign", "Wilcoxon": "wilcoxon"}
+    under, without = {}, {}
+    with progress_bar("Checking", len(rankings) + len(problems), None) as advance:
+        for label in rankings:
+            ranking = _ranking(context, *RANKINGS[label])
+            under[label] = winners(_procedure(ranking, on_ranks), table_of(ranking))
+            advance(1)
+        for label, name in tests.items():
+            other = replace(settings, posthoc=name, adjust="holm")
+            under[label] = winners(_procedure(found.ranking, other), context.table)
+        for row, problem in enumerate(problems):
+            without[problem] = winners(own, context.table.take(np.arange(len(problems)) != row))
+            advance(1)
+
+    pairs = []
+    for index, winner in enumerate(winners(own, context.table)):
+        verdicts = {label: column[index] for label, column in under.items()}
+        hinges = tuple(problem for problem in problems if without[problem][index] != winner)
+        is_firm = not hinges and set(verdicts.values()) == {winner}
+        a, b = names[first[index]], names[second[index]]
+        a, b = sorted((a, b), key=found.algorithms.index)
+        pairs.append(PairSensitivity(a, b, winner, verdicts, hinges, is_firm))
+    summary = _summary(pairs, rankings, list(tests))
+    return Sensitivity(
+        found.algorithms, tuple(rankings), tuple(tests), len(problems), tuple(pairs), summary
+    )
+
+
+def _procedure(ranking: Ranking, settings: Settings) -> Procedure:
+    return choose_procedure(table_of(ranking), settings, ranking._decisions is not None)
+
+
+def _ranking(context: Context, method: str, test: str | None) -> Ranking:
+    own, settings = context.found.ranking, context.settings
+    test = test or settings.two_sample_test
+    if own.method == method and (own._decisions is None or own._decisions.test == test):
+        return own
+    return rank(
+        context.results, own._failures, method, test, settings.ranking_alpha, settings.floor
+    )
+
+
+def _winners(
+    procedure: Procedure, table: Table, first: Ints, second: Ints, names: tuple[str, ...]
+) -> list[str | None]:
+    outcome = procedure.run(table, first, second)
+    leads = (outcome.rejected * np.sign(outcome.evidence.lead)).tolist()
+    return [
+        names[a if lead > 0 else b] if lead else None
+        for a, b, lead in zip(first.tolist(), second.tolist(), leads, strict=True)
+    ]
+
+
+def _summary(pairs: list[PairSensitivity], rankings: list[str], tests: list[str]) -> str:
+    firm = sum(pair.firm and pair.winner is not None for pair in pairs)
+    never = sum(pair.firm and pair.winner is None for pair in pairs)
+    loose = [pair for pair in pairs if not pair.firm]
+    clauses = [f"{firm} {'differs' if firm == 1 else 'differ'} under every choice"] * bool(firm)
+    clauses += [f"{never} {'is' if never == 1 else 'are'} not shown to differ under any"] * bool(
+        never
+    )
+    if loose:
+        choices = {"the ranking": rankings, "the test": tests}
+        causes = [
+            cause
+            for cause, labels in choices.items()
+            if any(pair.under[label] != pair.winner for pair in loose for label in labels)
+        ] + ["a single problem"] * any(pair.hinges_on for pair in loose)
+        which = listing([f"{pair.a} against {pair.b}" for pair in loose], most=2)
+        verb = "hangs" if len(loose) == 1 else "hang"
+        clauses.append(f"{len(loose)} {verb} on {listing(causes, joint='or')} ({which})")
+    return f"Of {counted(len(pairs), 'pair')}, {listing(clauses)}."

@@ -1,0 +1,87 @@
+"""What the tests across problems work on, and the forms that they derive from it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from deadheat.kernels.arrays import Bools, Floats, Ints
+from deadheat.kernels.centres import Centres, exact_mean, rounding_error
+from deadheat.kernels.ranks import average_ranks, mean_ranks, ranks_by_row
+
+
+@dataclass(frozen=True)
+class Table:
+    """Ranks and summary scores, problems by algorithms. Lower is better in both.
+
+    The rank is NaN where an algorithm lacks a problem.
+    """
+
+    ranks: Floats
+    centres: Centres
+
+    def take(self, rows: Bools | Ints) -> "Table":
+        return Table(self.ranks[rows], self.centres.row(rows))
+
+    @cached_property
+    def present(self) -> Bools:
+        return ~np.isnan(self.ranks)
+
+    @cached_property
+    def mean_ranks(self) -> Floats:
+        return mean_ranks(self.ranks)
+
+    @property
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.centres.shown).all())
+
+    @cached_property
+    def unit(self) -> float:
+        """A power of two near the largest score, in which no square overflows."""
+        return math.ldexp(1, math.frexp(float(np.abs(self.centres.value).max()))[1] - 1)
+
+    @cached_property
+    def aligned(self) -> Centres:
+        """Each score less its problem's mean, in `unit`s."""
+        value = self.centres.value / self.unit
+        error = np.maximum(self.centres.error / self.unit, rounding_error(value))
+        means = np.array([[exact_mean(row)] for row in value.tolist()])
+        return Centres(value - means, error + error.mean(axis=1, keepdims=True))
+
+    @cached_property
+    def aligned_ranks(self) -> Floats:
+        return average_ranks(self.aligned.map(np.ravel)).reshape(self.ranks.shape)
+
+    @cached_property
+    def quade_scores(self) -> Floats:
+        """Centred ranks of the scores, weighted by the rank of their problem's range."""
+        value, error = self.aligned.value, self.aligned.error
+        weights = average_ranks(Centres(np.ptp(value, axis=1), 2 * error.max(axis=1)))
+        return np.asarray(
+            weights[:, None] * (ranks_by_row(self.centres) - (value.shape[1] + 1) / 2)
+        )
+
+    @cached_property
+    def effects(self) -> Floats:
+        """Each algorithm's mean aligned score."""
+        means = np.array([exact_mean(column) for column in self.aligned.value.T.tolist()])
+        return np.where(np.abs(means) > self.aligned.error.mean(axis=0), means, 0)
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """What neither the problem nor the algorithm explains. All 0 if that is only rounding."""
+        residuals, error = self.aligned.value - self.effects, self.aligned.error
+        is_real = (np.abs(residuals) > error + 2 * error.mean(axis=0)).any()
+        return np.asarray(residuals * is_real)
+
+    @cached_property
+    def sphericity(self) -> float:
+        """Greenhouse and Geisser's epsilon."""
+        if not self.residuals.any():
+            return 1.0
+        scaled = self.residuals / np.abs(self.residuals).max()
+        products = scaled.T @ scaled
+        return min(
+            1.0, float(np.trace(products) ** 2 / ((len(products) - 1) * (products**2).sum()))
+        )

@@ -1,0 +1,37 @@
+"""Reference scores for normalising: a poor and a good one for each problem."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from deadheat.model.errors import InputError
+from deadheat.readers import formats
+from deadheat.readers.nested import named
+from deadheat.readers.numbers import sample
+from deadheat.readers.request import Request
+
+FORM = "Give a poor and then a good score for each problem"
+
+
+def read(source: Any) -> dict[str, tuple[float, float]]:
+    if isinstance(source, Mapping):
+        place = "The reference"
+        rows = {k: sample(v, f"{place} for {k!r}") for k, v in named(source, place).items()}
+    else:
+        from deadheat.readers import frames
+
+        is_path = isinstance(source, (str, os.PathLike))
+        table = (
+            formats.read_table(Path(source), Request()) if is_path else frames.read_table(source)
+        )
+        place = table.source
+        if len(table.header) != 3 or len(table.texts(0).names) < len(table.rows):
+            raise InputError(f"{place}: {FORM}, once, in three columns.")
+        rows = dict(zip(table.texts(0), table.scores([1, 2]).reshape(-1, 2), strict=True))
+    for problem, values in rows.items():
+        if len(values) != 2 or not np.isfinite(values).all():
+            raise InputError(f"{place}, problem {problem!r}: {FORM}, as two finite numbers.")
+    return {problem: (float(poor), float(good)) for problem, (poor, good) in rows.items()}
