@@ -103,11 +103,37 @@ def test_pooled_scales_are_flagged_for_tests_on_scores(options):
 @pytest.mark.parametrize(
     "options", [{"omnibus": "anova"}, {"omnibus": "quade", "posthoc": "conover"}]
 )
-def test_full_agreement_gives_its_chance_and_not_zero(options):
-    found = compared([[0.1 * i, 0.1 * i + 0.3, 0.1 * i + 0.7] for i in range(7)], **options)
+def test_full_agreement_separates_every_pair(options):
+    table = 0.1 * np.arange(7)[:, None] + [0, 0.3, 0.7]
+    found = compared(table, **options)
     assert found.omnibus.p_value == pytest.approx(6.0**-6)
-    assert {pair["p_value"] for pair in found.to_dict()["pairs"]} == {2.0**-6}
     assert "zero_variance" in codes(found)
+    assert not found.groups
+
+
+def test_a_huge_score_elsewhere_changes_nothing():
+    table = NORMAL[:, :3].copy()
+    table[0, 2] = 1e20
+    pair = compared(table, posthoc="paired-t").to_dict()["pairs"][0]
+    assert pair["p_value"] == pytest.approx(stats.ttest_rel(table[:, 0], table[:, 1]).pvalue)
+    outcomes = []
+    for table[0] in (0, 1e20):
+        found = [compared(table, omnibus=name) for name in ("anova", "aligned-ranks", "quade")]
+        outcomes.append(
+            [each.omnibus for each in found] + [found[0].bayesian(1).to_dict()["pairs"]]
+        )
+    assert outcomes[0] == outcomes[1]
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (NORMAL[:5], {"omnibus": "anova", "posthoc": "wilcoxon"}),
+        (NORMAL[:2, :3], {"posthoc": "paired-t"}),
+    ],
+)
+def test_either_step_can_be_unable_to_reject(table, options):
+    assert "cannot_reject" in codes(compared(table, **options))
 
 
 def test_holes():

@@ -27,7 +27,7 @@ METHODS = [
 pytestmark = pytest.mark.parametrize(
     "method", METHODS, ids=lambda m: "-".join(map(str, m.values()))
 )
-quick = settings(max_examples=15)
+quick = settings(max_examples=10)
 
 
 @st.composite

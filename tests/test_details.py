@@ -172,7 +172,7 @@ def test_identical_algorithms_are_equivalent(test):
 
 
 def test_each_column_of_the_check_is_a_real_comparison():
-    source = from_rows(RUNS[:6])  # So few that some verdicts are close.
+    source = from_rows(RUNS[:7])  # So few that some verdicts are close.
     changes = {
         "mean": {"ranking": "mean"},
         "median": {"ranking": "median"},
@@ -198,6 +198,21 @@ def test_each_column_of_the_check_is_a_real_comparison():
         ]
     assert not all(pair["firm"] for pair in pairs)
     assert "not a menu" in str(check)
+
+
+def test_choices_that_cannot_reject_are_not_held_against_the_verdict():
+    check = dh.compare(
+        from_rows([([1, 2, 3], [11, 12, 13], [21, 22, 23])] * 20), "lower"
+    ).sensitivity()
+    assert check.to_dict()["summary"] == "Of 3 pairs, 3 differ under every choice."
+    assert "DSC-KS, DSC-AD and wins" in check.to_dict()["caveats"][-1]["message"]
+
+
+def test_the_table_shows_what_its_marks_rest_on():
+    close = from_rows([(1100 + np.arange(9) / 1e4, 1100.05 + np.arange(9) / 1e4)] * 2)
+    assert "1100.1 " in str(dh.compare(close, "lower").per_problem())
+    skewed = dh.compare(from_rows([([0] * 9 + [1000], [1] * 10)] * 2), "lower").per_problem()
+    assert [caveat["code"] for caveat in skewed.to_dict()["caveats"]] == ["mean_disagrees"]
 
 
 def test_a_verdict_that_hangs_on_one_problem():

@@ -31,22 +31,18 @@ def find(
     mean_ranks: dict[str, float],
 ) -> list[Caveat]:
     return [
-        *(_too_few_problems(table, procedure, outcome) or _small_design(table, procedure)),
+        *(too_few_problems(table, procedure, outcome) or _small_design(table, procedure)),
         *_no_spread(outcome),
         *(mixed_scales(table) if procedure.on_scores else []),
         *_rough_posthoc(table, procedure),
         *_ranks_disagree(pairs, mean_ranks),
+        *_unused_adjustment(procedure),
     ]
 
 
-def _too_few_problems(table: Table, procedure: Procedure, outcome: Outcome) -> list[Caveat]:
+def too_few_problems(table: Table, procedure: Procedure, outcome: Outcome) -> list[Caveat]:
     (problems, k), settings = table.ranks.shape, procedure.settings
-    # A t test can reject on any number of problems, if they agree closely enough.
-    if (
-        outcome.rejected.any()
-        or procedure.posthoc.interval
-        or procedure.omnibus is OMNIBUS_TESTS["anova"]
-    ):
+    if outcome.rejected.any():
         return []
     has_control = len(outcome.rejected) < math.comb(k, 2)
     first, second = pairs_to_test(list(range(k)), 0 if has_control else None)
@@ -55,7 +51,10 @@ def _too_few_problems(table: Table, procedure: Procedure, outcome: Outcome) -> l
         """Whether anything would be found if every problem gave the same strict order."""
         ranks = np.tile(np.arange(1.0, k + 1), (rows, 1))
         clearest = Table(ranks, Centres(ranks, np.zeros_like(ranks)))
-        return bool(procedure.run(clearest, first, second).rejected.any())
+        best = procedure.run(clearest, first, second, decide_only=True)
+        # ANOVA can reject on any number of problems, if they agree closely enough.
+        is_anova = procedure.omnibus is OMNIBUS_TESTS["anova"]
+        return bool((best.adjusted < settings.alpha if is_anova else best.rejected).any())
 
     # With holes, a pair has only the problems that it shares.
     shared = table.present.T.astype(int) @ table.present
@@ -92,8 +91,9 @@ def _no_spread(outcome: Outcome) -> list[Caveat]:
     if math.isfinite(outcome.omnibus.statistic) and np.isfinite(outcome.evidence.statistic).all():
         return []
     message = (
-        "Every problem gives the same ranks or gaps, so a statistic is infinite. Its p-value is "
-        "the exact chance of such agreement."
+        "Every problem gives the same ranks or gaps, so a statistic is infinite. For an omnibus "
+        "test the p-value is then the exact chance of such agreement; for a t or Tukey test it is "
+        "0, which says no more than that the gap is constant."
     )
     return [Caveat("zero_variance", message)]
 
@@ -138,6 +138,12 @@ def _rough_posthoc(table: Table, procedure: Procedure) -> list[Caveat]:
         )
         return [Caveat("published_form", message)]
     return []
+
+
+def _unused_adjustment(procedure: Procedure) -> list[Caveat]:
+    adjust, posthoc = procedure.settings.adjust, procedure.posthoc
+    message = f"The {posthoc.title} covers all pairs by itself, so {adjust} was not applied."
+    return [Caveat("unused_option", message)] * (posthoc.simultaneous and adjust != "holm")
 
 
 def _ranks_disagree(pairs: tuple[Pair, ...], mean_ranks: dict[str, float]) -> list[Caveat]:

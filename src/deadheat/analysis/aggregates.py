@@ -110,6 +110,8 @@ def _gains(context: Context, reference: Reference) -> list[Floats]:
         here = cells[row * k : (row + 1) * k]
         if isinstance(reference, str):
             zero, one = max(cell.max() for cell in here), min(cell.min() for cell in here)
+            if context.found.design == "folds" and not np.ptp(context.table.ranks[row]):
+                one = zero  # Means that differ only by rounding.
         else:
             zero, one = (losses.sign * end for end in _reference_of(problem, reference, context))
         # Where every run is the same, all are the best.

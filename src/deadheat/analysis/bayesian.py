@@ -11,6 +11,7 @@ from deadheat.analysis.context import Context
 from deadheat.methods import bayes
 from deadheat.methods.fold_tests import FOLD_TESTS
 from deadheat.methods.posthoc import halved_gaps
+from deadheat.methods.schemes import SCHEMES
 from deadheat.model.caveat import Caveat
 from deadheat.model.details import Bayesian, Posterior
 from deadheat.model.errors import InputError, choose
@@ -29,7 +30,9 @@ def bayesian(context: Context, rope: float, test: str | None) -> Bayesian:
     across, caveats = choose("Bayesian test", test, BAYESIAN_TESTS), context.caveats
     if across is None:
         pairs = _on_folds(context, rope, caveats)
-        return Bayesian(test, rope, None, tuple(pairs), tuple(dict.fromkeys(caveats)))
+        return Bayesian(
+            test, "fold scores", rope, None, tuple(pairs), tuple(dict.fromkeys(caveats))
+        )
     if is_one:
         raise InputError(f"The Bayesian {test} test needs several problems.")
     column = context.column
@@ -38,7 +41,8 @@ def bayesian(context: Context, rope: float, test: str | None) -> Bayesian:
     pairs = [Posterior(None, *pair, *row) for pair, row in zip(context.pairs, chances, strict=True)]
     if rope or test == "signed-rank":
         caveats += mixed_scales(context.table)
-    return Bayesian(test, rope, bayes.DRAWS, tuple(pairs), tuple(caveats))
+    works_on = f"{SCHEMES[context.found.ranking.method].centre_name} scores"
+    return Bayesian(test, works_on, rope, bayes.DRAWS, tuple(pairs), tuple(caveats))
 
 
 def _on_folds(context: Context, rope: float, caveats: list[Caveat]) -> list[Posterior]:

@@ -43,7 +43,7 @@ def effects(context: Context, resamples: int) -> Effects:
                 None if contrasts is None else float(contrasts[i] - contrasts[j]) + 0.0,
             )
         )
-    caveats = context.caveats + mixed_scales(context.table) + few_problems(len(chances))
+    caveats = context.caveats + _of_contrasts(context) + few_problems(len(chances))
     return Effects(
         found.alpha,
         resamples,
@@ -53,6 +53,11 @@ def effects(context: Context, resamples: int) -> Effects:
         tuple(pairs),
         tuple(caveats),
     )
+
+
+def _of_contrasts(context: Context) -> list[Caveat]:
+    message = "The contrasts pool scores of very different sizes. The chances and ranks do not."
+    return [Caveat(caveat.code, message) for caveat in mixed_scales(context.table)]
 
 
 def few_problems(count: int) -> list[Caveat]:

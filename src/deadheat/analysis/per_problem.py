@@ -19,6 +19,7 @@ from deadheat.methods.schemes import SCHEMES
 from deadheat.model.caveat import Caveat
 from deadheat.model.details import Cell, PerProblem
 from deadheat.model.errors import InputError, choose, option
+from deadheat.model.text import listing
 
 CENTRES = ("mean", "median")
 MARKS = ("dsc", "rank-sum")
@@ -65,6 +66,7 @@ def per_problem(context: Context, centre: str | None, marks: str | None) -> PerP
                 float(p_values[row, column]) if is_compared and p_values is not None else None,
             )
             cells += [cell] * bool(losses.present[row, column])
+    noted += _marks_disagree(cells, control, losses.sign, centre)
     counts = Counter((cell.algorithm, cell.mark) for cell in cells)
     totals = {
         name: {word: counts[name, mark] for mark, word in OUTCOMES.items()}
@@ -72,6 +74,21 @@ def per_problem(context: Context, centre: str | None, marks: str | None) -> PerP
         if name != control
     }
     return PerProblem(control, centre, title, tuple(cells), totals, tuple(noted))
+
+
+def _marks_disagree(cells: list[Cell], control: str, sign: int, centre: str) -> list[Caveat]:
+    own = {cell.problem: cell.centre for cell in cells if cell.algorithm == control}
+    against = [
+        f"{cell.algorithm} on {cell.problem}"
+        for cell in cells
+        if cell.mark in ("+", "-")
+        and sign * (cell.centre - own[cell.problem]) * (1 if cell.mark == "+" else -1) < 0
+    ]
+    message = (
+        f"For {listing(against, most=3)}, the mark goes against the {centre}s. It follows the "
+        "run-against-run comparisons, which a few extreme runs do not sway."
+    )
+    return [Caveat("mean_disagrees", message)] * bool(against)
 
 
 def _spread(runs: Floats, centre: str) -> float | None:

@@ -39,7 +39,7 @@ class Procedure:
     def on_scores(self) -> bool:
         return self.posthoc.on_scores or bool(self.omnibus and self.omnibus.on_scores)
 
-    def run(self, table: Table, first: Ints, second: Ints) -> Outcome:
+    def run(self, table: Table, first: Ints, second: Ints, decide_only: bool = False) -> Outcome:
         settings, evidence = self.settings, self.posthoc.test(table, first, second)
         adjusted = evidence.p_value
         if self.adjustment:
@@ -48,7 +48,8 @@ class Procedure:
         if self.omnibus is None:
             name, statistic, p_value = self.title(evidence), evidence.statistic[0], adjusted[0]
         else:
-            found = self.omnibus.test(table, Options(settings.tie_correction, settings.seed))
+            level = settings.alpha if decide_only else None
+            found = self.omnibus.test(table, Options(settings.tie_correction, settings.seed, level))
             uncorrected = self.omnibus.corrects_ties and not settings.tie_correction
             name = self.omnibus.title + f" ({found.detail})" * bool(found.detail)
             name += " without tie correction" * uncorrected

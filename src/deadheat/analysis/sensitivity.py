@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from deadheat.analysis.across_caveats import too_few_problems
 from deadheat.analysis.across_problems import table_of, tested_pairs
 from deadheat.analysis.context import Context
 from deadheat.analysis.procedure import Procedure, choose_procedure
@@ -11,6 +12,8 @@ from deadheat.analysis.rank import rank
 from deadheat.analysis.settings import Settings
 from deadheat.kernels.arrays import Ints
 from deadheat.methods.table import Table
+from deadheat.methods.two_sample import nothing_in_reach
+from deadheat.model.caveat import Caveat
 from deadheat.model.details import PairSensitivity, Sensitivity
 from deadheat.model.errors import InputError
 from deadheat.model.progress import progress_bar
@@ -43,15 +46,26 @@ def sensitivity(context: Context) -> Sensitivity:
     on_ranks = replace(settings, omnibus="friedman", posthoc=None) if own.on_scores else settings
     rankings = list(RANKINGS)[: {"runs": 5, "folds": 2, "single": 1}[found.design]]
     tests = dict(TESTS) if len(names) > 2 else {"sign": "sign", "Wilcoxon": "wilcoxon"}
-    under, without = {}, {}
+    under, without, hopeless = {}, {}, []
+
+    def try_column(label: str, ranking: Ranking, chosen: Settings) -> None:
+        procedure, table = _procedure(ranking, chosen), table_of(ranking)
+        decisions, sizes = ranking._decisions, context.losses.cells.sizes
+        outcome = procedure.run(table, first, second, decide_only=True)
+        # A choice that could never find a difference says nothing of this one.
+        if (decisions and nothing_in_reach(sizes, decisions.level)) or too_few_problems(
+            table, procedure, outcome
+        ):
+            hopeless.append(label)
+        else:
+            under[label] = winners(procedure, table)
+
     with progress_bar("Checking", len(rankings) + len(problems), None) as advance:
         for label in rankings:
-            ranking = _ranking(context, *RANKINGS[label])
-            under[label] = winners(_procedure(ranking, on_ranks), table_of(ranking))
+            try_column(label, _ranking(context, *RANKINGS[label]), on_ranks)
             advance(1)
         for label, name in tests.items():
-            other = replace(settings, posthoc=name, adjust="holm")
-            under[label] = winners(_procedure(found.ranking, other), context.table)
+            try_column(label, found.ranking, replace(settings, posthoc=name, adjust="holm"))
         for row, problem in enumerate(problems):
             without[problem] = winners(own, context.table.take(np.arange(len(problems)) != row))
             advance(1)
@@ -64,9 +78,29 @@ def sensitivity(context: Context) -> Sensitivity:
         a, b = names[first[index]], names[second[index]]
         a, b = sorted((a, b), key=found.algorithms.index)
         pairs.append(PairSensitivity(a, b, winner, verdicts, hinges, is_firm))
-    summary = _summary(pairs, rankings, list(tests))
+    rankings, tried = (
+        [label for label in labels if label in under] for labels in (rankings, tests)
+    )
+    summary = _summary(pairs, rankings, winners(_procedure(found.ranking, on_ranks), context.table))
+    caveats = context.caveats + [c for c in found.caveats if c.code == "cannot_reject"]
+    if hopeless:
+        message = (
+            f"Not tried, as the runs or problems are too few for them: {listing(hopeless, 7)}."
+        )
+        caveats.append(Caveat("cannot_reject", message))
+    if own.on_scores:
+        message = (
+            "Your tests work on scores, so the rankings were tried under the usual tests on ranks."
+        )
+        caveats.append(Caveat("unused_option", message))
     return Sensitivity(
-        found.algorithms, tuple(rankings), tuple(tests), len(problems), tuple(pairs), summary
+        found.algorithms,
+        tuple(rankings),
+        tuple(tried),
+        len(problems),
+        tuple(pairs),
+        summary,
+        tuple(caveats),
     )
 
 
@@ -87,7 +121,7 @@ def _ranking(context: Context, method: str, test: str | None) -> Ranking:
 def _winners(
     procedure: Procedure, table: Table, first: Ints, second: Ints, names: tuple[str, ...]
 ) -> list[str | None]:
-    outcome = procedure.run(table, first, second)
+    outcome = procedure.run(table, first, second, decide_only=True)
     leads = (outcome.rejected * np.sign(outcome.evidence.lead)).tolist()
     return [
         names[a if lead > 0 else b] if lead else None
@@ -95,7 +129,8 @@ def _winners(
     ]
 
 
-def _summary(pairs: list[PairSensitivity], rankings: list[str], tests: list[str]) -> str:
+def _summary(pairs: list[PairSensitivity], rankings: list[str], on_ranks: list[str | None]) -> str:
+    """`on_ranks` are the winners by the user's own ranking, under the rankings' tests."""
     firm = sum(pair.firm and pair.winner is not None for pair in pairs)
     never = sum(pair.firm and pair.winner is None for pair in pairs)
     loose = [pair for pair in pairs if not pair.firm]
@@ -104,13 +139,14 @@ def _summary(pairs: list[PairSensitivity], rankings: list[str], tests: list[str]
         never
     )
     if loose:
-        choices = {"the ranking": rankings, "the test": tests}
-        causes = [
-            cause
-            for cause, labels in choices.items()
-            if any(pair.under[label] != pair.winner for pair in loose for label in labels)
-        ] + ["a single problem"] * any(pair.hinges_on for pair in loose)
+        causes = dict.fromkeys(("the ranking", "the test", "a single problem"), False)
+        for pair, baseline in zip(pairs, on_ranks, strict=True):
+            for label, winner in pair.under.items():
+                is_ranking = label in rankings and winner != baseline
+                causes["the ranking" if is_ranking else "the test"] |= winner != pair.winner
+            causes["a single problem"] |= bool(pair.hinges_on)
+        blamed = listing([cause for cause, holds in causes.items() if holds], joint="or")
         which = listing([f"{pair.a} against {pair.b}" for pair in loose], most=2)
         verb = "hangs" if len(loose) == 1 else "hang"
-        clauses.append(f"{len(loose)} {verb} on {listing(causes, joint='or')} ({which})")
+        clauses.append(f"{len(loose)} {verb} on {blamed} ({which})")
     return f"Of {counted(len(pairs), 'pair')}, {listing(clauses)}."

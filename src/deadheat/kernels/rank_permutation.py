@@ -21,8 +21,8 @@ def chance_of_agreement(ranks: Floats) -> float:
     return same_order ** (len(ranks) - 1)
 
 
-def p_value(ranks: Floats, seed: int) -> tuple[float, bool]:
-    """And whether it was counted exactly."""
+def p_value(ranks: Floats, seed: int, level: float | None = None) -> tuple[float, bool]:
+    """And whether it was counted exactly. With a `level`, draws stop once its side is sure."""
     doubled = np.rint(2 * ranks - (ranks.shape[1] + 1)).astype(int)
     doubled = doubled[doubled.any(axis=1)]
     observed = int((doubled.sum(axis=0) ** 2).sum())
@@ -34,7 +34,7 @@ def p_value(ranks: Floats, seed: int) -> tuple[float, bool]:
     rows = np.sort(doubled, axis=1)
     rows = rows[np.lexsort(rows.T)]
     exact = _count(rows, observed) if rows.shape[1] <= MOST_COUNTED_ALGORITHMS else None
-    return (_simulate(rows, observed, seed), False) if exact is None else (exact, True)
+    return (_simulate(rows, observed, seed, level), False) if exact is None else (exact, True)
 
 
 def _count(rows: Ints, observed: int) -> float | None:
@@ -42,10 +42,12 @@ def _count(rows: Ints, observed: int) -> float | None:
     k, work = rows.shape[1], 0
     sums = rows[:1]
     chance: Any = np.ones(1)
-    for row in rows[1:]:
+    for done, row in enumerate(rows[1:], 1):
         orders = np.array(sorted(set(permutations(row.tolist()))))
-        if (work := work + len(sums) * len(orders)) > MOST_SUMS:
+        step = len(sums) * len(orders)
+        if work + step * (len(rows) - done) > MOST_SUMS:
             return None
+        work += step
         sums = np.sort((sums[:, None] + orders).reshape(-1, k), axis=1)
         shifted = (sums - sums.min()).T[1:]
         keys = np.ravel_multi_index(tuple(shifted), (shifted.max() + 1,) * (k - 1))
@@ -57,10 +59,13 @@ def _count(rows: Ints, observed: int) -> float | None:
     return min(1.0, float(chance[(sums**2).sum(axis=1) >= observed].sum()))
 
 
-def _simulate(rows: Ints, observed: int, seed: int) -> float:
+def _simulate(rows: Ints, observed: int, seed: int, level: float | None) -> float:
     rng, extreme = np.random.default_rng(seed), 0
-    batch = max(1, 2**20 // rows.size)
+    batch = max(1, 2**18 // rows.size)
     for start in range(0, DRAWS, batch):
         shuffled = rng.permuted(np.tile(rows, (min(batch, DRAWS - start), 1, 1)), axis=2)
         extreme += int(((shuffled.sum(axis=1) ** 2).sum(axis=1) >= observed).sum())
+        drawn = start + len(shuffled)
+        if level and (extreme - drawn * level) ** 2 > 36 * max(drawn * level, 4):
+            return (extreme + 1) / (drawn + 1)
     return (extreme + 1) / (DRAWS + 1)

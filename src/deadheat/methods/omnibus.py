@@ -15,8 +15,11 @@ from deadheat.model.errors import InputError
 
 @dataclass(frozen=True)
 class Options:
+    """With a `level`, only the side of it on which the p-value lies is wanted."""
+
     tie_correction: bool
     seed: int
+    level: float | None = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def _friedman(table: Table, options: Options) -> Found:
 
 
 def _friedman_permutation(table: Table, options: Options) -> Found:
-    p_value, is_exact = rank_permutation.p_value(table.ranks, options.seed)
+    p_value, is_exact = rank_permutation.p_value(table.ranks, options.seed, options.level)
     detail = "exact" if is_exact else f"{rank_permutation.DRAWS:,} random permutations"
     return Found(_friedman(table, options).statistic, p_value, detail)
 

@@ -11,7 +11,7 @@ from deadheat.kernels.arrays import Floats, Ints
 from deadheat.kernels.centres import Centres, differences, exact_mean
 from deadheat.kernels.significance import Precision
 from deadheat.methods.omnibus import sums_of_squares
-from deadheat.methods.table import Table
+from deadheat.methods.table import Table, unit_for
 
 
 @dataclass(frozen=True)
@@ -69,21 +69,19 @@ def _z_test(gap: Floats, error: float) -> Evidence:
     return Evidence(gap / error, 2 * ndtr(-np.abs(gap) / error), -gap, gap)
 
 
-def _studentized(
-    gap: Floats, error: Floats | float, tail: Callable[[Floats], Floats], problems: int
-) -> Evidence:
-    """With no spread the tail of 0 would be false, so it is the chance that all problems agree."""
+def _studentized(gap: Floats, error: Floats | float, tail: Callable[[Floats], Floats]) -> Evidence:
+    """With no spread, any gap but 0 has an infinite statistic and a p-value of 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         statistic = np.where(gap == 0, 0, gap / error)
     is_infinite = np.isinf(statistic)
     p_value = tail(np.where(is_infinite, 0, np.abs(statistic)))
-    return Evidence(statistic, np.where(is_infinite, 0.5 ** (problems - 1), p_value), -gap, gap)
+    return Evidence(statistic, np.where(is_infinite, 0, p_value), -gap, gap)
 
 
-def _t_test(gap: Floats, error: Floats | float, freedom: int, problems: int) -> Evidence:
+def _t_test(gap: Floats, error: Floats | float, freedom: int) -> Evidence:
     from scipy.special import stdtr
 
-    return _studentized(gap, error, lambda t: 2 * stdtr(freedom, -t), problems)
+    return _studentized(gap, error, lambda t: 2 * stdtr(freedom, -t))
 
 
 def _nemenyi(table: Table, first: Ints, second: Ints) -> Evidence:
@@ -111,42 +109,45 @@ def _conover(table: Table, first: Ints, second: Ints) -> Evidence:
     n, k = table.ranks.shape
     between, total = sums_of_squares(table.ranks, tie_correction=True)
     freedom = (n - 1) * (k - 1)
-    error = math.sqrt(2 * (total - between) / freedom) / n
-    return _t_test(_rank_gaps(table, first, second), error, freedom, n)
-
-
-def _effect_gaps(table: Table, first: Ints, second: Ints) -> Floats:
-    effects = Centres(table.effects, table.aligned.error.mean(axis=0))
-    return differences(effects.row(first), effects.row(second)).value
-
-
-def _in_score_units(
-    found: Evidence, unit: float, reach: Callable[[float], Floats | float]
-) -> Evidence:
-    with np.errstate(over="ignore"):
-        return replace(found, difference=found.difference * unit, reach=lambda a: reach(a) * unit)
+    # Full agreement counts as the least disagreement that ranks can show: one tie on one problem.
+    error = math.sqrt(2 * max(total - between, (n - 1) / 2) / freedom) / n
+    return _t_test(_rank_gaps(table, first, second), error, freedom)
 
 
 def _tukey(table: Table, first: Ints, second: Ints) -> Evidence:
     n, k = table.ranks.shape
     freedom = (n - 1) * (k - 1)
     error = math.sqrt(math.fsum((table.residuals**2).ravel().tolist()) / freedom / n)
-    gap = _effect_gaps(table, first, second)
-    found = _studentized(gap, error, lambda q: normal_range.studentized_tail(q, k, freedom), n)
-    return _in_score_units(
-        found, table.unit, lambda a: error * normal_range.studentized_critical_value(a, k, freedom)
-    )
+    effects = Centres(table.effects, table.aligned.error.mean(axis=0))
+    gap = differences(effects.row(first), effects.row(second)).value
+    found = _studentized(gap, error, lambda q: normal_range.studentized_tail(q, k, freedom))
+
+    def reach(alpha: float) -> float:
+        return error * normal_range.studentized_critical_value(alpha, k, freedom) * table.unit
+
+    with np.errstate(over="ignore"):
+        return replace(found, difference=gap * table.unit, reach=reach)
 
 
 def _paired_t(table: Table, first: Ints, second: Ints) -> Evidence:
     from scipy.special import stdtrit
 
-    n, noise = len(table.ranks), table.aligned.error.max(axis=0)
-    apart = np.sort(table.residuals[:, first] - table.residuals[:, second], axis=0)
-    varies = np.ptp(apart, axis=0) > 2 * (noise[first] + noise[second])
-    error = varies * apart.std(axis=0, ddof=1) / math.sqrt(n)
-    found = _t_test(_effect_gaps(table, first, second), error, n - 1, n)
-    return _in_score_units(found, table.unit, lambda a: -error * float(stdtrit(n - 1, a / 2)))
+    n, rows = len(table.ranks), []
+    for a, b in zip(first.tolist(), second.tolist(), strict=True):
+        halves = halved_gaps(table, a, b)
+        unit = unit_for(halves.value)
+        gaps, noise = halves.value / unit, halves.error / unit
+        mean = exact_mean(gaps.tolist())
+        varies = (gaps - noise).max() > (gaps + noise).min()
+        error = varies * np.sort(gaps).std(ddof=1) / math.sqrt(n)
+        rows.append((mean * (abs(mean) > noise.mean()), error, unit))
+    means, errors, units = np.array(rows).T
+    with np.errstate(over="ignore"):
+        return replace(
+            _t_test(means, errors, n - 1),
+            difference=2 * means * units,
+            reach=lambda alpha: -2 * errors * float(stdtrit(n - 1, alpha / 2)) * units,
+        )
 
 
 def _sign(table: Table, first: Ints, second: Ints) -> Evidence:
@@ -161,7 +162,9 @@ def halved_gaps(table: Table, a: int, b: int) -> Centres:
     """On the problems that both have. Halved, so that the gap between finite scores is finite."""
     shared = table.present[:, a] & table.present[:, b]
     both = table.centres.map(lambda values: values[:, [a, b]][shared].T / 2)
-    return differences(both.row(0), both.row(1))
+    gaps = differences(both.row(0), both.row(1))
+    # A tie is exact, however large the two scores are.
+    return Centres(gaps.value, np.where(gaps.value, gaps.error, 0))
 
 
 def median_gap(halves: Centres) -> float:

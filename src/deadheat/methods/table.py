@@ -11,6 +11,11 @@ from deadheat.kernels.centres import Centres, exact_mean, rounding_error
 from deadheat.kernels.ranks import average_ranks, mean_ranks, ranks_by_row
 
 
+def unit_for(values: Floats) -> float:
+    """A power of two near the largest value, in which no square overflows."""
+    return math.ldexp(1, math.frexp(float(np.abs(values).max()))[1] - 1)
+
+
 @dataclass(frozen=True)
 class Table:
     """Ranks and summary scores, problems by algorithms. Lower is better in both.
@@ -37,15 +42,20 @@ class Table:
         return bool(np.isfinite(self.centres.shown).all())
 
     @cached_property
+    def _telling(self) -> Centres:
+        """With 0 on a problem where all tie, lest a huge score there drown the other problems."""
+        varies = np.ptp(ranks_by_row(self.centres), axis=1, keepdims=True) > 0
+        return self.centres.map(lambda values: np.where(varies, values, 0))
+
+    @cached_property
     def unit(self) -> float:
-        """A power of two near the largest score, in which no square overflows."""
-        return math.ldexp(1, math.frexp(float(np.abs(self.centres.value).max()))[1] - 1)
+        return unit_for(self._telling.value)
 
     @cached_property
     def aligned(self) -> Centres:
         """Each score less its problem's mean, in `unit`s."""
-        value = self.centres.value / self.unit
-        error = np.maximum(self.centres.error / self.unit, rounding_error(value))
+        value = self._telling.value / self.unit
+        error = np.maximum(self._telling.error / self.unit, rounding_error(value))
         means = np.array([[exact_mean(row)] for row in value.tolist()])
         return Centres(value - means, error + error.mean(axis=1, keepdims=True))
 

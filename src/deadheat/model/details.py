@@ -112,6 +112,7 @@ class Posterior:
 @dataclass(frozen=True)
 class Bayesian:
     test: str
+    works_on: str
     rope: float
     draws: int | None
     pairs: tuple[Posterior, ...]
@@ -138,6 +139,7 @@ class Sensitivity:
     problems_left_out: int
     pairs: tuple[PairSensitivity, ...]
     summary: str
+    caveats: tuple[Caveat, ...]
 
 
 Detail = PerProblem | Effects | Aggregates | Bayesian | Sensitivity

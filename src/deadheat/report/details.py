@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterator, Sequence
+from itertools import groupby
 
 from deadheat.model.details import (
     Aggregates,
@@ -26,8 +27,8 @@ NORMALISED = {
 
 def render(detail: Detail) -> str:
     if isinstance(detail, Sensitivity):
-        return "\n\n".join(_sensitivity(detail))
-    if isinstance(detail, PerProblem):
+        parts = _sensitivity(detail)
+    elif isinstance(detail, PerProblem):
         parts = _per_problem(detail)
     elif isinstance(detail, Effects):
         parts = _effects(detail)
@@ -64,8 +65,15 @@ def _labels(names: Sequence[str], longest: int) -> Generator[str, None, dict[str
     return {name: f"#{number}" for number, name in enumerate(names, 1)}
 
 
-def _cell(cell: Cell) -> str:
-    text = _number(cell.centre, ".4g")
+def _digits(cells: Sequence[Cell]) -> int:
+    """Enough to tell the best, and those with a mark, from the centres that they differ from."""
+    told = [cell.centre for cell in cells if cell.best or cell.mark != "="]
+    pairs = [(a, b.centre) for a in told for b in cells if a != b.centre]
+    return next((d for d in range(4, 9) if all(f"{a:.{d}g}" != f"{b:.{d}g}" for a, b in pairs)), 9)
+
+
+def _cell(cell: Cell, digits: int) -> str:
+    text = _number(cell.centre, f".{digits}g")
     if cell.failed and math.isinf(cell.centre):
         text = f"{cell.failed} failed"
     elif cell.spread is not None:
@@ -85,8 +93,8 @@ def _per_problem(detail: PerProblem) -> Iterator[str]:
     if any(cell.a12 is not None for cell in detail.cells):
         text += f" Then comes A12, the chance that a run of {detail.control} wins."
     yield paragraph(text)
-    problems = list(dict.fromkeys(cell.problem for cell in detail.cells))
-    texts = {(cell.algorithm, cell.problem): _cell(cell) for cell in detail.cells}
+    problems = {p: _digits(list(cells)) for p, cells in groupby(detail.cells, lambda c: c.problem)}
+    texts = {(c.algorithm, c.problem): _cell(c, problems[c.problem]) for c in detail.cells}
     columns = [["Problem", *problems, "+/=/-"]]
     for name in (detail.control, *detail.totals):
         total = "/".join(map(str, detail.totals.get(name, {}).values()))
@@ -155,8 +163,8 @@ def _aggregates(detail: Aggregates) -> Iterator[str]:
 def _bayesian(detail: Bayesian) -> Iterator[str]:
     draws = f", from {detail.draws:,} draws" if detail.draws else ""
     yield paragraph(
-        f"Bayesian {detail.test.replace('-t', ' t')} test{draws}. Scores within {detail.rope:g} of "
-        "each other count as equivalent."
+        f"Bayesian {detail.test.replace('-t', ' t')} test on {detail.works_on}{draws}. "
+        f"Scores within {detail.rope:g} of each other count as equivalent."
     )
     several = len({pair.problem for pair in detail.pairs}) > 1
     rows = [

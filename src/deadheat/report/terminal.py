@@ -33,10 +33,8 @@ def render(found: Findings) -> str:
     ]
     if found.basis and found.basis.checks:
         findings = "; ".join(check.finding for check in found.basis.checks)
-        kind = (
-            "a parametric test" if all(c.passed for c in found.basis.checks) else "the usual test"
-        )
-        parts.insert(1, paragraph(f"Checked first: {findings}. So {kind} was used."))
+        chosen = found.omnibus.test_name.partition(" (")[0] if found.omnibus else ""
+        parts.insert(1, paragraph(f"Checked first: {findings}. So the {chosen} was chosen."))
     return "\n\n".join(parts + caveat_parts(found.caveats))
 
 
@@ -89,7 +87,7 @@ def _pairs_heading(found: Findings, listed: bool) -> str:
     if posthoc.assumes:
         text += f" That error rate is proven for {posthoc.assumes}."
     if (basis := found.basis) and {basis.omnibus, basis.posthoc} != {"ranks"}:
-        text += f" It works on each problem's {basis.posthoc}"
+        text += f" The test works on each problem's {basis.posthoc}"
         text += f", and the omnibus test on its {basis.omnibus}" * (len(found.algorithms) > 2) + "."
     if found.omnibus and not found.omnibus.reject_null and len(found.algorithms) > 2:
         text += f" The {found.omnibus.test_name} did not reject, so no pair is called different."
