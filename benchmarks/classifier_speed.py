@@ -28,7 +28,7 @@ Job = Callable[[], object]
 
 def forests(trees: int, n_jobs: int | None, warm: bool = False) -> Job:
     """Five models by deadheat with `n_jobs`, or by mlxtend over the ten pairs if it is None."""
-    X, y = make_classification(2000, 20, random_state=0)
+    X, y = make_classification(2000, 20, n_informative=10, random_state=0)
     models = {seed: RandomForestClassifier(trees, random_state=seed) for seed in range(5)}
     if warm:
         dh.compare_models(models, X[:50], y[:50], n_jobs=n_jobs)
@@ -82,7 +82,7 @@ def main() -> None:
                 f"{name:34} {ours:10.2f} {peer:8.1f} {peer / ours:12.1f} {memory:8.0f}", flush=True
             )
 
-        for trees in (70, 200):
+        for trees in (60, 140):
             peer, _ = pool.submit(timed, forests, trees, None).result()
             for n_jobs, warm in ((1, False), (2, False), (2, True)):
                 name = f"{peer / 200:.2f} s a fit, n_jobs={n_jobs}" + ", warm" * warm

@@ -260,7 +260,7 @@ print(dh.compare_models(models, X, ["x", "y"] * 10, cv=2, cache="cache").results
 
 
 def test_sparse_data_and_damaged_entries(tmp_path):
-    models = {"a": LogisticRegression(), "b": LogisticRegression(C=1e-4)}
+    models = {"a": LogisticRegression(), "b": LogisticRegression(fit_intercept=False)}
     data = sparse.csr_matrix(X)
     first = dh.compare_models(models, data, Y, cache=tmp_path)
     entries = sorted(tmp_path.rglob("*.json"))

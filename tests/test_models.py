@@ -307,8 +307,8 @@ def test_refusals(change, cause):
 
 def test_a_failing_fit_keeps_its_cause():
     with pytest.raises(dh.InputError, match=r"'bad' failed on split 1 \(run 1, fold 1\)") as caught:
-        dh.compare_models({"bayes": GaussianNB(), "bad": LogisticRegression(C=-1)}, X, Y)
-    assert "'C' parameter" in str(caught.value.__cause__)
+        dh.compare_models({"bayes": GaussianNB(), "bad": LogisticRegression(tol=-1)}, X, Y)
+    assert "'tol' parameter" in str(caught.value.__cause__)
 
 
 def test_parts_that_use_the_global_generator_are_seeded_too():
