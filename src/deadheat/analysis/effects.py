@@ -11,6 +11,7 @@ from deadheat.kernels.arrays import Floats
 from deadheat.kernels.ranks import ranks_by_row
 from deadheat.kernels.resampling import BATCH_CELLS, percentile_interval
 from deadheat.kernels.superiority import superiority
+from deadheat.methods.measured import log_odds_interval
 from deadheat.methods.posthoc import halved_gaps, median_gap
 from deadheat.methods.schemes import SCHEMES
 from deadheat.model.caveat import Caveat
@@ -77,13 +78,12 @@ def _chances(context: Context) -> tuple[Floats, Floats]:
 
 
 def _interval(chance: float, error: float, freedom: int, alpha: float) -> Interval | None:
-    """A t interval on the log odds, which stays within 0 and 1. None with no spread to go by."""
-    from scipy.special import expit, logit, stdtrit
+    """A t interval on the log odds. None with no spread to go by."""
+    from scipy.special import stdtrit
 
     if freedom < 1 or not error > 1e-12:
         return None
-    reach = -stdtrit(freedom, alpha / 2) * error / (chance * (1 - chance))
-    return float(expit(logit(chance) - reach)), float(expit(logit(chance) + reach))
+    return log_odds_interval(chance, error, -float(stdtrit(freedom, alpha / 2)))
 
 
 def _contrasts(context: Context) -> Floats | None:

@@ -7,7 +7,7 @@ import numpy as np
 from deadheat.analysis.across_caveats import too_few_problems
 from deadheat.analysis.across_problems import table_of, tested_pairs
 from deadheat.analysis.context import Context
-from deadheat.analysis.procedure import Procedure, choose_procedure
+from deadheat.analysis.procedure import Outcome, Procedure, choose_procedure
 from deadheat.analysis.rank import rank
 from deadheat.analysis.settings import Settings
 from deadheat.kernels.arrays import Ints
@@ -40,7 +40,8 @@ def sensitivity(context: Context) -> Sensitivity:
     names = context.losses.algorithms
 
     def winners(procedure: Procedure, table: Table) -> list[str | None]:
-        return _winners(procedure, table, first, second, names)
+        outcome = procedure.run(table, first, second, decide_only=True)
+        return _winners(outcome, first, second, names)
 
     # A test on scores would take no notice of the ranks.
     on_ranks = replace(settings, omnibus="friedman", posthoc=None) if own.on_scores else settings
@@ -58,7 +59,7 @@ def sensitivity(context: Context) -> Sensitivity:
         ):
             hopeless.append(label)
         else:
-            under[label] = winners(procedure, table)
+            under[label] = _winners(outcome, first, second, names)
 
     with progress_bar("Checking", len(rankings) + len(problems), None) as advance:
         for label in rankings:
@@ -119,9 +120,8 @@ def _ranking(context: Context, method: str, test: str | None) -> Ranking:
 
 
 def _winners(
-    procedure: Procedure, table: Table, first: Ints, second: Ints, names: tuple[str, ...]
+    outcome: Outcome, first: Ints, second: Ints, names: tuple[str, ...]
 ) -> list[str | None]:
-    outcome = procedure.run(table, first, second, decide_only=True)
     leads = (outcome.rejected * np.sign(outcome.evidence.lead)).tolist()
     return [
         names[a if lead > 0 else b] if lead else None

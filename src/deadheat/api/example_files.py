@@ -25,6 +25,7 @@ def predictions_in(
     **options: Any,
 ) -> tuple[Comparison, Notes]:
     from deadheat.readers import examples
+    from deadheat.readers.predictions import SOURCE
 
     reading = Request(encoding=encoding, decimal=decimal)
     kind = named_metric(metric).kind
@@ -34,7 +35,7 @@ def predictions_in(
             read.target, read.columns, metric, groups=read.groups, **options
         )
     except InputError as error:
-        raise InputError(f"{path}: {str(error).removeprefix('The predictions: ')}") from None
+        raise InputError(f"{path}: {str(error).removeprefix(f'{SOURCE}: ')}") from None
     return found, (read.note,)
 
 

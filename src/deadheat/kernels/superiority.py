@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from deadheat.kernels.arrays import Cells, Floats
+from deadheat.kernels.auc import midcounts
 
 # Counting takes time in proportion to (m + n) m² n.
 MOST_WORK = 3 * 10**8
@@ -32,8 +33,7 @@ def rank_sum_p(a: Floats, b: Floats) -> tuple[float, bool]:
     a, b = sorted((a, b), key=len)
     m, n = len(a), len(b)
     ties = np.unique(np.concatenate([a, b]), return_counts=True)[1]
-    ordered = np.sort(b)
-    doubled = int(np.searchsorted(ordered, a).sum() + np.searchsorted(ordered, a, "right").sum())
+    doubled = int(2 * midcounts(a, b).sum())
     nearer = min(doubled, 2 * m * n - doubled)
     if nearer == m * n:
         return 1.0, True

@@ -31,3 +31,11 @@ def ratio(numerator: float, denominator: float) -> float:
     if numerator == 0:
         return 0.0
     return numerator / denominator if denominator else math.copysign(math.inf, numerator)
+
+
+def log_odds_interval(chance: float, error: float, quantile: float) -> Interval:
+    """Symmetric in the log odds, which keeps it within 0 and 1."""
+    from scipy.special import expit, logit
+
+    centre, reach = logit(chance), quantile * error / (chance * (1 - chance))
+    return float(expit(centre - reach)), float(expit(centre + reach))

@@ -9,7 +9,7 @@ import numpy as np
 from deadheat.kernels.arrays import Bools, Floats
 from deadheat.kernels.auc import placements
 from deadheat.kernels.paired import sign_test
-from deadheat.methods.measured import Measured, ratio
+from deadheat.methods.measured import Measured, log_odds_interval, ratio
 from deadheat.model.findings import Interval
 
 
@@ -106,13 +106,8 @@ class Area:
         return math.sqrt(first / (m * n * n) + second / (n * m * m))
 
     def interval(self, alpha: float) -> Interval | None:
-        """Symmetric in the log odds, which keeps it within 0 and 1. None without any spread."""
-        from scipy.special import expit, logit
-
-        if not self.error:
-            return None
-        centre, reach = logit(self.value), _z(alpha) * self.error / (self.value * (1 - self.value))
-        return float(expit(centre - reach)), float(expit(centre + reach))
+        """None without any spread."""
+        return log_odds_interval(self.value, self.error, _z(alpha)) if self.error else None
 
 
 def delong(first: Area, second: Area, alpha: float) -> Measured:

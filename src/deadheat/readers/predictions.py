@@ -15,7 +15,7 @@ from deadheat.model.text import listing
 from deadheat.readers import arrays
 from deadheat.readers.nested import named
 
-TRUTH = "The truth"
+SOURCE, TRUTH = "The predictions", "The truth"
 FOR_SCORES = (
     f"Give predicted labels, or compare the predictions by a {option('metric')} that takes such "
     "values: roc_auc or log_loss for probabilities, rmse for a regression."
@@ -44,7 +44,6 @@ def read(
     kind: Kind,
     groups: object = None,
     pos_label: object = None,
-    source: str = "The predictions",
 ) -> Predictions:
     given = _by_model(predictions)
     draft = _Draft(
@@ -69,7 +68,7 @@ def read(
     numbers = None if groups is None else arrays.group_numbers(groups, size, "the truth")
     sources = {"the truth": y_true, "groups": groups} | {repr(m): v for m, v in given.items()}
     caveats = (*draft.caveats, *arrays.reordered(sources))
-    return Predictions(source, draft.truth, draft.by_model, numbers, draft.positive, caveats)
+    return Predictions(SOURCE, draft.truth, draft.by_model, numbers, draft.positive, caveats)
 
 
 def _by_model(predictions: Any) -> dict[str, Any]:

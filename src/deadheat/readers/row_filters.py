@@ -35,7 +35,8 @@ def one_metric(table: Table, roles: Roles, request: Request) -> tuple[Table, str
 def lost(before: Table, after: Table, roles: Roles) -> tuple[Caveat, ...]:
     """The algorithms and problems that have no row of the chosen metric."""
     columns = [*roles.get("algorithm", ()), *roles.get("problem", ())] if "metric" in roles else []
-    lost = [n for c in columns for n in before.texts(c).names if n not in after.texts(c).names]
+    kept = {column: set(after.texts(column).names) for column in columns}
+    lost = [name for c in columns for name in before.texts(c).names if name not in kept[c]]
     message = f"Left out, as they have no score in this metric: {listing(lost)}."
     return (Caveat("missing_metric", message),) * bool(lost)
 

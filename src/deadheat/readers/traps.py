@@ -120,6 +120,7 @@ def check_score_columns(
     keys: Mapping[str, Labels] | None,
     vouched: Collection[str],
 ) -> None:
+    is_lettered = 2 * sum(len(table.header[c]) == 1 for c in columns) > len(columns)
     for column in columns:
         name, place = table.header[column], f"{table.source}, column {table.name(column)}"
         cells = table.columns[column].sample
@@ -141,7 +142,6 @@ def check_score_columns(
         is_key = plain_name(name) in DESCRIPTION or (
             is_leading and _marks_blocks(table, columns, keys)
         )
-        is_lettered = 2 * sum(len(table.header[c]) == 1 for c in columns) > len(columns)
         is_key |= name.lower() in SIZE_LETTERS and not is_lettered and all(map(str.isdigit, cells))
         if is_key and role == "algorithm":
             raise InputError(f"{place} would be read as one more {role}. {as_key} {remove}")
